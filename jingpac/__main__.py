@@ -1,0 +1,3 @@
+from jingpac.cli import main
+
+main()

@@ -1,0 +1,5 @@
+"""The `jingpac` command."""
+
+from jingpac.cli.app import main
+
+__all__ = ["main"]

@@ -1,0 +1,121 @@
+"""What each command does: read, call the library, print."""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from jingpac.cli.printing import describe, printable, score_tables, summary
+from jingpac.core.files import check_writable, write_text
+from jingpac.core.stopping import Interrupted
+from jingpac.core.validation import CellError
+from jingpac.io import Data, load, read_data, save
+from jingpac.io.registry import model_class
+from jingpac.io.settings import apply_settings
+from jingpac.scores import Scores
+
+EXIT_INTERRUPTED = 130
+
+
+def tell(message: str) -> None:
+    """Everything but a command's result goes to standard error."""
+    print(message, file=sys.stderr)
+
+
+def run_train(
+    path: Path,
+    output: Path,
+    name: str,
+    target: str | None,
+    settings: list[str],
+    seed: int | None,
+    test: Path | None,
+) -> None:
+    model = model_class(name)(random_state=seed, verbose=int(sys.stderr.isatty()))
+    apply_settings(model, settings)
+    _check_output(output, path, test)
+    data = read_data(path, target)
+    labels = _labels(data)
+    if len(np.unique(labels)) < 2:
+        raise ValueError(
+            f"{data.place(0)}: every row has the one class {labels[0].item()!r}; at least two are needed"
+        )
+    if labels.dtype.kind == "f":
+        raise ValueError(
+            f"{path}: column {data.schema.target!r} is continuous, not classes; name another with --target"
+        )
+    test_data = test and read_data(test, schema=data.schema)
+    test_labels = test_data and _labels(test_data)
+    started, interrupted = time.perf_counter(), False
+    try:
+        model.fit(data.X, labels)
+    except Interrupted:
+        interrupted = True
+    model._adopt_schema(data.schema)
+    save(model, output)
+    for note in data.notes:
+        tell(f"Note: {note}.")
+    tell(f"Trained on {len(labels):,} rows in {time.perf_counter() - started:.1f} s: {summary(model)}.")
+    tell(f"{'Interrupted; saved the best model so far' if interrupted else 'Saved'} to {output}.")
+    if interrupted:
+        sys.exit(EXIT_INTERRUPTED)
+    if test_data and test_labels is not None:
+        with _naming_lines(test_data):
+            print(score_tables(Scores.of(model, test_data.X, test_labels)))
+
+
+def run_predict(model_path: Path, path: Path, output: Path | None) -> None:
+    if output:
+        _check_output(output, model_path, path)
+    model = load(model_path)
+    data = read_data(path, schema=model.schema_, labels=False)
+    with _naming_lines(data):
+        codes, labels = pd.factorize(model.predict(data.X))
+    text = "".join(np.array([f"{printable(label)}\n" for label in labels], object)[codes].tolist())
+    if output:
+        write_text(output, text)
+    else:
+        sys.stdout.write(text)
+
+
+def run_evaluate(model_path: Path, path: Path, target: str | None, as_json: bool) -> None:
+    model = load(model_path)
+    data = read_data(path, target, schema=model.schema_)
+    with _naming_lines(data):
+        scores = Scores.of(model, data.X, _labels(data))
+    print(json.dumps(scores.to_document()) if as_json else score_tables(scores))
+
+
+def run_show(model_path: Path) -> None:
+    print(describe(load(model_path)))
+
+
+def _labels(data: Data) -> NDArray[Any]:
+    if data.y is None:
+        wanted = f" in a column {data.schema.target!r}" if data.schema.named and data.schema.target else ""
+        raise ValueError(f"{data.place(0)}: no labels{wanted}, and this command needs them")
+    return data.y
+
+
+def _check_output(output: Path, *inputs: Path | None) -> None:
+    check_writable(output)
+    if output.is_file() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise ValueError(f"{output} is also an input of this command; write to another file")
+
+
+@contextmanager
+def _naming_lines(data: Data) -> Iterator[None]:
+    try:
+        yield
+    except CellError as error:
+        column = data.feature_names[error.column] if isinstance(error.column, int) else error.column
+        raise ValueError(
+            f"{data.place(error.row)}: {error.value} in column {column!r}; {error.advice}"
+        ) from None

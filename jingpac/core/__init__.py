@@ -1,0 +1,1 @@
+"""What every method shares: kernels, randomness, stopping, files and the input schema."""

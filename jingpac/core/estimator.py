@@ -1,0 +1,142 @@
+"""What every estimator does alike: checking data, ending a fit, and storing the common part of a model."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from jingpac.core.schema import InputSchema
+from jingpac.core.stopping import INTERRUPTED, Interrupted
+from jingpac.core.stored import Document
+from jingpac.core.validation import check_finite
+
+ClassWeight = dict[Any, float] | str | None
+
+MOST_CLASSES = 1000
+
+
+class Estimator(BaseEstimator):
+    """`stop_reason_` is set last, so an estimator whose fit failed is not fitted."""
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "stop_reason_")
+
+    def _check_training_table(
+        self, X: ArrayLike, y: ArrayLike, **checks: Any
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        vars(self).pop("stop_reason_", None)
+        _refuse_text_columns(X)
+        table, target = validate_data(self, X, y, ensure_all_finite=False, **checks)
+        names = getattr(self, "feature_names_in_", None)
+        self.schema_ = (
+            InputSchema.unnamed(table.shape[1]) if names is None else InputSchema(tuple(names), True)
+        )
+        check_finite(table, names)
+        return table, target
+
+    def _check_rows(self, X: ArrayLike) -> NDArray[Any]:
+        """The table to predict, as a numeric array, copied only if it has to be."""
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        # scikit-learn's checks cost ten times what a circuit does for one row.
+        if (
+            type(X) is np.ndarray
+            and X.size
+            and X.shape[1:] == (self.n_features_in_,)
+            and X.dtype.kind in "biuf"
+        ):
+            table = X
+        else:
+            _refuse_text_columns(X)
+            table = validate_data(self, X, ensure_all_finite=False, reset=False)
+        check_finite(table, getattr(self, "feature_names_in_", None))
+        return table
+
+    def _finish(self, history: pd.DataFrame, stop_reason: str) -> Self:
+        """End a fit. Ctrl-C is passed on only now, when the model is usable."""
+        self.history_, self.stop_reason_ = history, stop_reason
+        if stop_reason == INTERRUPTED:
+            raise Interrupted(self)
+        return self
+
+    def _adopt_schema(self, schema: InputSchema) -> None:
+        self.schema_, self.n_features_in_ = schema, len(schema.feature_names)
+        vars(self).pop("feature_names_in_", None)
+        if schema.named:
+            self.feature_names_in_ = np.array(schema.feature_names, dtype=object)
+
+    def _to_document(self) -> Document:
+        # JSON has no NaN or infinity.
+        history = self.history_.astype(object).where(
+            self.history_.notna() & ~self.history_.isin([np.inf, -np.inf]), None
+        )
+        return {
+            "schema": self.schema_.to_document(),
+            "history": history.to_dict("list"),
+            "stop_reason": self.stop_reason_,
+        }
+
+    def _restore(self, document: Document) -> None:
+        self._adopt_schema(InputSchema.from_document(document["schema"]))
+        self.history_ = pd.DataFrame(document["history"])
+        self.stop_reason_ = str(document["stop_reason"])
+
+
+class Classifier(ClassifierMixin, Estimator):
+    class_weight: ClassWeight
+
+    def _check_training_data(
+        self, X: ArrayLike, y: ArrayLike
+    ) -> tuple[NDArray[Any], NDArray[np.intp], NDArray[np.float64]]:
+        """The table, each row's class index, and each class's weight."""
+        table, labels = self._check_training_table(X, y)
+        try:
+            check_classification_targets(labels)
+            self.classes_, classes = np.unique(labels, return_inverse=True)
+        except TypeError:
+            raise ValueError(
+                "y mixes kinds of label, such as text and numbers or None; use one kind"
+            ) from None
+        if len(self.classes_) < 2:
+            raise ValueError(f"y has only one class, {self.classes_.tolist()[0]!r}; at least two are needed")
+        if len(self.classes_) > MOST_CLASSES:
+            raise ValueError(f"y has {len(self.classes_):,} classes; the limit is {MOST_CLASSES:,}")
+        weights = compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
+        if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+            raise ValueError(
+                f"class_weight must be finite, not negative and not all zero: {self.class_weight}"
+            )
+        return table, classes, weights
+
+    def _to_document(self) -> Document:
+        kind = "U" if self.classes_.dtype.kind == "U" else self.classes_.dtype.name
+        return super()._to_document() | {"classes": self.classes_.tolist(), "class_type": kind}
+
+    def _restore(self, document: Document) -> None:
+        super()._restore(document)
+        labels, kind = document["classes"], np.dtype(str(document["class_type"]))
+        plain = isinstance(labels, list) and all(isinstance(label, str | int | float) for label in labels)
+        if (
+            not plain
+            or kind.kind not in "biufUO"
+            or kind.itemsize > 8
+            or not 2 <= len(set(labels)) == len(labels)
+        ):
+            raise ValueError("classes must be two or more distinct labels")
+        self.classes_ = np.array(labels, dtype=kind)
+
+
+def _refuse_text_columns(X: ArrayLike) -> None:
+    if isinstance(X, pd.DataFrame):
+        for name, column in X.select_dtypes(exclude=["number", "bool"]).items():
+            texts = column[pd.to_numeric(column.astype(object), errors="coerce").isna() & column.notna()]
+            if len(texts):
+                raise ValueError(
+                    f"X has {texts.iloc[0]!r} in column {name!r}, which is not a number; "
+                    "encode the column first, as pandas.get_dummies does"
+                )

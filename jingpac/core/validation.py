@@ -1,0 +1,35 @@
+"""Checks of data, with messages that name the place."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class CellError(ValueError):
+    """A bad value in X. A caller that read X from a file can name the line of `row`."""
+
+    def __init__(self, value: object, row: int, column: int | str, advice: str) -> None:
+        super().__init__(value, row, column, advice)
+        self.value, self.row, self.column, self.advice = value, row, column, advice
+
+    def __str__(self) -> str:
+        return f"X has {self.value} in row {self.row}, column {self.column!r}; {self.advice}"
+
+
+def check_finite(X: NDArray[Any], names: Sequence[str] | None = None) -> None:
+    # The extremes show NaN and infinity too, and need no copy of the table.
+    if X.dtype.kind == "f" and not (np.isfinite(X.min()) and np.isfinite(X.max())):
+        row, column = np.argwhere(~np.isfinite(X))[0]
+        value = "NaN" if np.isnan(X[row, column]) else "infinity"
+        raise CellError(
+            value, row, int(column) if names is None else names[column], "fill it in or drop the row"
+        )
+
+
+def check_bits(X: NDArray[Any], why: str = "programs read bits") -> None:
+    others = (X != 0) & (X != 1)
+    if others.any():
+        row, column = np.argwhere(others)[0]
+        raise CellError(X[row, column], row, int(column), f"{why}, so only 0 and 1 are allowed")

@@ -1,0 +1,139 @@
+"""The one generation loop."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import islice
+from random import Random
+from statistics import fmean
+from typing import Any
+
+from deap.base import Toolbox
+
+from jingpac.core.parallel import StarMap, serial, workers
+from jingpac.core.parameters import check_function
+from jingpac.core.progress import Update, progress_bar
+from jingpac.core.randomness import Seed, own_rng
+from jingpac.core.stopping import INTERRUPTED, Interrupted
+from jingpac.evolution.generation import Search, advance
+from jingpac.evolution.run import Generation, Run
+from jingpac.evolution.settings import Settings
+
+Callback = Callable[[Generation], Any]
+
+# Workers get more generations at a time until a round lasts this long. Shipping a population to a process
+# costs as much as several generations; threads must finish their round before Ctrl-C takes effect.
+ROUND_SECONDS = {"threads": 0.1, "processes": 1.5}
+
+
+def evolve(
+    toolbox: Toolbox,
+    *,
+    callback: Callback | None = None,
+    random_state: Seed = None,
+    n_jobs: int | None = None,
+    verbose: int = 0,
+    **settings: Any,
+) -> Run:
+    """Evolve a population with any DEAP toolbox, and return the `Run`.
+
+    Parameters
+    ----------
+    toolbox : has `population(n=...)`, `evaluate`, `select`, `mate` and `mutate`, as for DEAP's `eaSimple`.
+        An operator with an `rng` argument is given the run's own `random.Random`. An optional
+        `improve(individual)` is a local search that returns the individual with its new fitness.
+    population_size : int, default=200. Individuals on each island.
+    generations : int, default=50. Generations after the random start.
+    crossover_rate, mutation_rate : float, default=0.9 and 0.1. A child that meets neither is a reproduction.
+    n_elites : int, default=1. The best individuals, carried over unchanged.
+    n_improved : int, default=1. The best children of each generation, which go through `improve`.
+    n_islands, migration_interval, n_migrants : int, default=1, 10 and 2.
+    patience : int, optional. Stop after this many generations without a new best.
+    fitness_goal : float, optional. Stop when the first objective is at least this good.
+    max_evaluations : int, optional. Never call `evaluate` more often.
+    max_time : float, optional. Stop after the generation in which this many seconds have passed.
+    callback : called with a `Generation` after each one; a true result stops the run.
+    random_state : one seed gives one run, whatever `n_jobs` is.
+    n_jobs : islands that advance at once.
+    verbose : show a progress bar.
+
+    Raises
+    ------
+    Interrupted
+        On Ctrl-C. It is a `KeyboardInterrupt` whose `result` is the run so far.
+    """
+    (run,) = evolve_together(
+        [toolbox],
+        Settings(**settings),
+        own_rng(random_state),
+        callback=callback,
+        n_jobs=n_jobs,
+        verbose=verbose,
+    )
+    if run.stop_reason == INTERRUPTED:
+        raise Interrupted(run)
+    return run
+
+
+def evolve_together(
+    toolboxes: Sequence[Toolbox],
+    settings: Settings,
+    rng: Random,
+    *,
+    labels: Sequence[Any] | None = None,
+    callback: Callback | None = None,
+    n_jobs: int | None = None,
+    verbose: int = 0,
+) -> list[Run]:
+    """Run a search per toolbox in step, so that a stop at any moment finds them all equally far on.
+
+    They share `max_evaluations` and `max_time`. Ctrl-C is returned as a stop reason, for the caller to
+    pass on; before there is anything to keep it is raised.
+    """
+    check_function("callback", callback)
+    for toolbox in toolboxes:
+        for name in ("population", "evaluate", "select", "mate", "mutate"):
+            if not hasattr(toolbox, name):
+                raise ValueError(f"the toolbox has no {name!r}; register one")
+    settings = settings.shared_among(len(toolboxes))
+    labels = [None] * len(toolboxes) if labels is None else labels
+    runs = [Run(Search(box, settings), rng, label) for box, label in zip(toolboxes, labels, strict=True)]
+    # Local search is compiled and releases the GIL; breeding alone is Python.
+    prefer = "threads" if hasattr(toolboxes[0], "improve") else "processes"
+    try:
+        with (
+            workers(n_jobs, len(runs) * settings.n_islands, prefer) as starmap,
+            progress_bar("evolving", settings.generations, verbose) as update,
+        ):
+            round_seconds = 0 if starmap is serial or callback else ROUND_SECONDS[prefer]
+            _advance_to_the_end(runs, starmap, round_seconds, callback, update)
+    except KeyboardInterrupt:
+        if any(run.best is None for run in runs):
+            raise
+        for run in runs:
+            run.watch.reason = INTERRUPTED
+    return runs
+
+
+def _advance_to_the_end(
+    runs: list[Run], starmap: StarMap, round_seconds: float, callback: Callback | None, update: Update
+) -> None:
+    stride = 1
+    while active := [run for run in runs if run.stop_reason is None]:
+        started = time.perf_counter()
+        tasks = [
+            (run.search, replace(island, censuses=()), min(stride, run.safe_stride()))
+            for run in active
+            for island in run.islands
+        ]
+        advanced = iter(starmap(advance, tasks))
+        for run in active:
+            run.absorb(list(islice(advanced, len(run.islands))))
+        if time.perf_counter() - started < round_seconds:
+            stride *= 2
+        generation = max(run.generation for run in runs)
+        fitness = fmean(run.best.fitness.values[0] for run in runs)
+        update(generation, f"generation {generation}, best fitness {fitness:.4g}")
+        if callback and any(callback(run.latest()) for run in active):
+            for run in active:
+                run.watch.stop("callback")

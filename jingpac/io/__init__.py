@@ -1,0 +1,6 @@
+"""Data files and model files."""
+
+from jingpac.io.data import Data, read_data
+from jingpac.io.model_file import load, save
+
+__all__ = ["Data", "load", "read_data", "save"]

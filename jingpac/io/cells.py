@@ -1,0 +1,127 @@
+"""Turning a table's cells into numbers and labels."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from jingpac.core.schema import InputSchema
+from jingpac.io.table import Table, excerpt
+
+MOST_CATEGORIES = 1000
+FEWEST_NUMBERED_ROWS = 12
+MOST_FRACTIONAL_LABELS = 20
+
+# Digits with at most some punctuation or a currency sign: a number in a spelling that we do not guess at.
+_NUMBER_LIKE = r"[^\w\s]{0,2}\s?\d[\d.,'\s]*(?:[eE][-+]?\d+)?\s?[^\w\s]?"
+_TRUTHS = {"true": 1, "false": 0}
+
+
+def texts(cells: pd.Series, name: str, table: Table) -> tuple[NDArray[np.intp], list[str]]:
+    """Each row's index into the column's distinct texts."""
+    codes, values = pd.factorize(cells)
+    merged, distinct = pd.factorize(np.array([str(value).strip() for value in values], object))
+    codes = np.append(merged, -1)[codes]
+    missing = [-1, *np.flatnonzero((distinct == "") | ((distinct == "?") & (name in table.categories)))]
+    if len(rows := np.flatnonzero(np.isin(codes, missing))):
+        raise ValueError(f"{table.place(rows[0])}: column {excerpt(name)} is empty")
+    if name in table.categories:
+        _refuse_strangers(
+            codes, list(distinct), table.categories[name], name, table, "that the header declares"
+        )
+    return codes, list(distinct)
+
+
+def _refuse_strangers(
+    codes: NDArray[np.intp], values: list[str], known: tuple[str, ...], name: str, table: Table, whose: str
+) -> None:
+    for code, value in enumerate(values):
+        if value not in known:
+            place = table.place(int(np.argmax(codes == code)))
+            raise ValueError(
+                f"{place}: {excerpt(value)} in column {excerpt(name)} is not one of the values {whose}"
+            )
+
+
+def holds_text(cells: pd.Series) -> bool:
+    """Whether a column is categories. In a column that is mostly numbers, text is a mistake."""
+    if cells.dtype.kind in "biuf":
+        return False
+    sample = cells.dropna().head(1000).astype(str).str.strip()
+    return not (sample.str.fullmatch(_NUMBER_LIKE).mean() >= 0.5 or sample.str.lower().isin(_TRUTHS).all())
+
+
+def only_identifies(cells: pd.Series) -> bool:
+    """Whether a column does no more than number or name the rows."""
+    if len(cells) < FEWEST_NUMBERED_ROWS:
+        return False
+    if cells.dtype.kind in "iuf":
+        return bool(
+            cells.max() - cells.min() == len(cells) - 1 and (cells % 1 == 0).all() and cells.is_unique
+        )
+    return holds_text(cells) and cells.is_unique
+
+
+def numbers(cells: pd.Series, name: str, table: Table) -> NDArray[Any]:
+    values = cells
+    if cells.dtype.kind not in "biuf":
+        spelled = cells.astype(str).str.strip()
+        values = pd.to_numeric(spelled, errors="coerce").fillna(spelled.str.lower().map(_TRUTHS))
+    array = values.to_numpy()
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        bad = ~np.isfinite(array)
+        # One stray word keeps a whole column of decimal commas as text: name the word.
+        words = bad & ~cells.astype(str).str.strip().str.fullmatch(_NUMBER_LIKE).fillna(False).to_numpy(bool)
+        row = int(np.argmax(words if words.any() else bad))
+        cell = cells.iloc[row]
+        if pd.isna(cell) or not str(cell).strip():
+            raise ValueError(f"{table.place(row)}: column {excerpt(name)} is empty")
+        raise ValueError(
+            f"{table.place(row)}: {excerpt(cell)} in column {excerpt(name)} is not a plain number"
+        )
+    return array
+
+
+def features(cells: pd.DataFrame, positions: list[int], schema: InputSchema, table: Table) -> NDArray[Any]:
+    """The table that an estimator sees: bytes if that loses nothing, and float64 if not."""
+    chosen = cells.iloc[:, positions]
+    if not schema.categories and all(dtype == np.uint8 for dtype in chosen.dtypes):
+        return np.ascontiguousarray(chosen.to_numpy())
+    columns = []
+    for name, (_, column) in zip(schema.columns, chosen.items(), strict=True):
+        if name in schema.categories:
+            codes, values = texts(column, name, table)
+            _refuse_strangers(codes, values, schema.categories[name], name, table, "seen in training")
+            columns += [
+                codes == (values.index(value) if value in values else -1) for value in schema.categories[name]
+            ]
+        else:
+            columns.append(numbers(column, name, table))
+    are_bytes = all(
+        column.min() >= 0 and column.max() < 256 and (column.astype(np.uint8) == column).all()
+        for column in columns
+    )
+    return np.ascontiguousarray(np.array(columns, np.uint8 if are_bytes else np.float64).T)
+
+
+def categories(cells: pd.Series, name: str, table: Table) -> tuple[str, ...]:
+    values = table.categories.get(name) or sorted(texts(cells, name, table)[1])
+    if len(values) > MOST_CATEGORIES:
+        raise ValueError(
+            f"{table.path}: column {excerpt(name)} has {len(values):,} different texts; the limit is {MOST_CATEGORIES:,}"
+        )
+    return tuple(values)
+
+
+def labels(cells: pd.Series, name: str, table: Table) -> NDArray[Any]:
+    """Integers where that keeps the spelling, floats for a measured quantity, and text otherwise."""
+    codes, values = texts(cells, name, table)
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", value) for value in values):
+        return np.array(values, np.int64)[codes]
+    if len(values) > min(MOST_FRACTIONAL_LABELS, max(2, len(codes) // 2)):
+        measured = pd.to_numeric(pd.Series(values).str.replace(",", "."), errors="coerce").to_numpy(float)
+        if np.isfinite(measured).all() and (measured % 1).any():
+            return measured[codes]
+    return np.array(values)[codes]

@@ -1,0 +1,44 @@
+"""From a path to the reader for its format."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Collection
+from itertools import islice
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from jingpac.io.arff import read_arff
+from jingpac.io.delimited import read_delimited
+from jingpac.io.plate_files import plate_reader
+from jingpac.io.table import Table
+
+MOST_BYTES = 1 << 30
+HEAD_LINES = 50
+
+
+def open_table(path: str, known_names: Collection[str] = ()) -> Table:
+    name, text = Path(path).name.lower().removesuffix(".gz"), _text(path)
+    head = [line[0] for line in islice(re.finditer(r"\S.*", text), HEAD_LINES)]
+    if not head:
+        raise ValueError(f"{path}, line 1: the file is empty")
+    if name.endswith(".arff") or any(line.lower().startswith("@attribute") for line in head):
+        return read_arff(path, text)
+    if not name.endswith((".csv", ".tsv")) and (reader := plate_reader(name, head)):
+        return reader(path, text)
+    return read_delimited(path, text, known_names)
+
+
+def _text(path: str) -> str:
+    try:
+        with (gzip.open if path.lower().endswith(".gz") else open)(path, "rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ValueError(f"{path}: cannot be unpacked: {error}") from None
+    if len(content) > MOST_BYTES:
+        raise ValueError(f"{path}: more than {MOST_BYTES >> 20} MiB of text, which is the limit")
+    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=0.6).best()
+    if decoded is None or "\0" in str(decoded):
+        raise ValueError(f"{path}: not text that can be read; save it as UTF-8")
+    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")

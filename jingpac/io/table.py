@@ -1,0 +1,38 @@
+"""What a reader gives: named columns of cells, and the place in the file of each row."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+
+@dataclass
+class Table:
+    """
+    Attributes
+    ----------
+    names : the columns' names, made up if `named` is false.
+    read : gives the cells, with the columns at the given positions left as text.
+    place : "file, line N" for a row of the cells.
+    categories : the values that the file itself declares for a column.
+    has_labels : whether the last column holds labels, where the format says so.
+    """
+
+    path: str
+    names: list[str]
+    read: Callable[[Collection[int]], pd.DataFrame]
+    place: Callable[[int], str]
+    named: bool = False
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    has_labels: bool | None = None
+    image_shape: tuple[int, int] | None = None
+
+
+def pixel_names(shape: tuple[int, int]) -> list[str]:
+    return [f"r{row}c{column}" for row in range(shape[0]) for column in range(shape[1])]
+
+
+def excerpt(text: object) -> str:
+    """A value, quoted and short enough for a one-line message."""
+    text = str(text)
+    return repr(text if len(text) <= 40 else text[:37] + "...")

@@ -1,0 +1,86 @@
+"""How well a model does on labelled rows."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from jingpac.core.estimator import MOST_CLASSES
+
+
+@dataclass(frozen=True)
+class Scores:
+    """`confusion[true, predicted]` is indexed like `labels`: the model's classes, then any others met."""
+
+    labels: list[Any]
+    confusion: NDArray[np.int64]
+    circuits: dict[str, Any]
+
+    @classmethod
+    def of(cls, model: Any, X: ArrayLike, y: NDArray[Any]) -> "Scores":
+        labels, truth = _indexed(y, model.classes_.tolist())
+        predicted = pd.Index(model.classes_).get_indexer(model.predict(X))
+        confusion = np.bincount(truth * len(labels) + predicted, minlength=len(labels) ** 2).reshape(
+            len(labels), -1
+        )
+        circuits = {}
+        if hasattr(model, "resolved"):
+            gp, resolved = getattr(model, "gp_", model), model.resolved(X)
+            circuits = {
+                "settled": float(resolved.mean()),
+                "settled_and_right": float((resolved & (truth == predicted)).mean()),
+                "n_gates": gp.n_gates_,
+                "n_comparisons": gp.n_comparisons_,
+                "gates_by_class": gp.circuit_.gates_by_class(),
+            }
+        return cls(labels, confusion, circuits)
+
+    @property
+    def n_rows(self) -> int:
+        return int(self.confusion.sum())
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.confusion.trace() / self.n_rows)
+
+    def by_class(self) -> pd.DataFrame:
+        rows, right = self.confusion.sum(axis=1), self.confusion.diagonal()
+        columns = {
+            "rows": rows,
+            "false_negatives": rows - right,
+            "false_positives": self.confusion.sum(axis=0) - right,
+        }
+        if self.circuits:
+            gates = self.circuits["gates_by_class"]
+            columns["gates"] = np.pad(gates, (0, len(self.labels) - len(gates)))
+        return pd.DataFrame({"label": pd.Series(self.labels, dtype=object), **columns})
+
+    def to_document(self) -> dict[str, Any]:
+        circuits = {key: value for key, value in self.circuits.items() if key != "gates_by_class"}
+        tables = {"classes": self.by_class().to_dict("records"), "confusion": self.confusion.tolist()}
+        return {"accuracy": self.accuracy, "n_rows": self.n_rows} | circuits | tables
+
+
+def _indexed(y: NDArray[Any], classes: list[Any]) -> tuple[list[Any], NDArray[np.intp]]:
+    """Match labels by spelling, since one file's "7" is another's 7; failing that by value, as 7.0."""
+    codes, values = pd.factorize(y)
+    labels, indices = list(classes), []
+    by_value = {_value(label): index for index, label in enumerate(classes)}
+    by_spelling = {str(label): index for index, label in enumerate(classes)}
+    for label in values.tolist():
+        index = by_spelling.get(str(label), by_value.get(_value(label), len(labels)))
+        if index == len(labels):
+            labels.append(label)
+        indices.append(index)
+    if len(labels) > len(classes) + MOST_CLASSES:
+        raise ValueError(
+            f"{len(labels) - len(classes):,} labels are unknown to the model; is the target column right?"
+        )
+    return labels, np.array(indices)[codes]
+
+
+def _value(label: Any) -> Any:
+    return re.sub(r"^(-?\d+)\.0*$", r"\1", str(label))
