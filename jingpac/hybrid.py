@@ -108,9 +108,7 @@ class HybridClassifier(Classifier):
     def _prepared(self, name: str, rng: Random) -> Any:
         part, part_rng = clone(self._part(name)), Random(rng.getrandbits(64))
         params = part.get_params()
-        unseeded = [
-            key for key in sorted(params) if key.split("__")[-1] == "random_state" and params[key] is None
-        ]
+        unseeded = [key for key in sorted(params) if key.split("__")[-1] == "random_state" and params[key] is None]
         shared = ("class_weight", "n_jobs", "verbose") if isinstance(part, Estimator) else ()
         inherited = {key: getattr(self, key) for key in shared if key in params and not params[key]}
         return part.set_params(**inherited, **{key: part_rng.getrandbits(32) for key in unseeded})
@@ -174,9 +172,7 @@ class HybridClassifier(Classifier):
         if isinstance(self.fallback_, Estimator) or not hasattr(self, "feature_names_in_"):
             return table.take(rows, axis=0)
         return (
-            X.iloc[rows]
-            if isinstance(X, pd.DataFrame)
-            else pd.DataFrame(table[rows], columns=self.feature_names_in_)
+            X.iloc[rows] if isinstance(X, pd.DataFrame) else pd.DataFrame(table[rows], columns=self.feature_names_in_)
         )
 
 

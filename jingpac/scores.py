@@ -23,9 +23,7 @@ class Scores:
     def of(cls, model: Any, X: ArrayLike, y: NDArray[Any]) -> "Scores":
         labels, truth = _indexed(y, model.classes_.tolist())
         predicted = pd.Index(model.classes_).get_indexer(model.predict(X))
-        confusion = np.bincount(truth * len(labels) + predicted, minlength=len(labels) ** 2).reshape(
-            len(labels), -1
-        )
+        confusion = np.bincount(truth * len(labels) + predicted, minlength=len(labels) ** 2).reshape(len(labels), -1)
         circuits = {}
         if hasattr(model, "resolved"):
             gp, resolved = getattr(model, "gp_", model), model.resolved(X)
@@ -48,11 +46,7 @@ class Scores:
 
     def by_class(self) -> pd.DataFrame:
         rows, right = self.confusion.sum(axis=1), self.confusion.diagonal()
-        columns = {
-            "rows": rows,
-            "false_negatives": rows - right,
-            "false_positives": self.confusion.sum(axis=0) - right,
-        }
+        columns = {"rows": rows, "false_negatives": rows - right, "false_positives": self.confusion.sum(axis=0) - right}
         if self.circuits:
             gates = self.circuits["gates_by_class"]
             columns["gates"] = np.pad(gates, (0, len(self.labels) - len(gates)))
@@ -76,9 +70,7 @@ def _indexed(y: NDArray[Any], classes: list[Any]) -> tuple[list[Any], NDArray[np
             labels.append(label)
         indices.append(index)
     if len(labels) > len(classes) + MOST_CLASSES:
-        raise ValueError(
-            f"{len(labels) - len(classes):,} labels are unknown to the model; is the target column right?"
-        )
+        raise ValueError(f"{len(labels) - len(classes):,} labels are unknown to the model; is the target column right?")
     return labels, np.array(indices)[codes]
 
 

@@ -40,13 +40,13 @@ def stock_toolbox(pset, columns, target):
         return ((n_negative / n_positive * misses + (output & negatives).bit_count()) / (2 * n_negative),)
 
     toolbox = base.Toolbox()
-    toolbox.register("grow", gp.genHalfAndHalf, pset, 2, 6)
+    toolbox.register("grow", gp.genHalfAndHalf, pset, 2, 4)
     toolbox.register("individual", tools.initIterate, creator.StockTree, toolbox.grow)
     toolbox.register("population", tools.initRepeat, list, toolbox.individual)
     toolbox.register("evaluate", weighted_error)
     toolbox.register("select", tools.selTournament, tournsize=7)
     toolbox.register("mate", gp.cxOnePoint)
-    toolbox.register("branch", gp.genFull, min_=0, max_=2)
+    toolbox.register("branch", gp.genGrow, min_=0, max_=2)
     toolbox.register("mutate", gp.mutUniform, expr=toolbox.branch, pset=pset)
     for name in ("mate", "mutate"):
         toolbox.decorate(name, gp.staticLimit(operator.attrgetter("height"), MAX_HEIGHT))
@@ -64,9 +64,7 @@ def run_stock_deap(X, y, X_test, seed, generations=GENERATIONS):
     for label in np.unique(y):
         toolbox, best = stock_toolbox(pset, columns, y == label), tools.HallOfFame(1)
         population = toolbox.population(n=POPULATION)
-        _, log = algorithms.eaSimple(
-            population, toolbox, 0.9, 0.1, generations, halloffame=best, verbose=False
-        )
+        _, log = algorithms.eaSimple(population, toolbox, 0.5, 0.3, generations, halloffame=best, verbose=False)
         champions.append(best[0])
         n_evaluations += sum(log.select("nevals"))
     seconds = time.perf_counter() - started

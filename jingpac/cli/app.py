@@ -10,17 +10,11 @@ from typer import Argument, Option
 
 import jingpac
 
-app = typer.Typer(
-    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file that `train` wrote.")]
-DataFile = Annotated[
-    Path, Argument(metavar="DATA", help="CSV, ARFF, or JINGPaC's reduced or extended format.")
-]
-Target = Annotated[
-    str | None, Option(metavar="COLUMN", help="The column of labels: a name, or a position from 0.")
-]
+DataFile = Annotated[Path, Argument(metavar="DATA", help="CSV, ARFF, or JINGPaC's reduced or extended format.")]
+Target = Annotated[str | None, Option(metavar="COLUMN", help="The column of labels: a name, or a position from 0.")]
 Seed = Annotated[int | None, Option(metavar="N", help="One seed gives one model.")]
 
 
@@ -39,9 +33,7 @@ def options(
 
 @app.command()
 def demo(
-    output: Annotated[Path, Option("-o", "--output", help="Where the picture goes.")] = Path(
-        "jingpac-demo.png"
-    ),
+    output: Annotated[Path, Option("-o", "--output", help="Where the picture goes.")] = Path("jingpac-demo.png"),
     seed: Seed = 0,
 ) -> None:
     """Train on bundled data, score held-out rows, and draw the result."""
@@ -72,9 +64,7 @@ def train(
 def predict(
     model: ModelFile,
     data: DataFile,
-    output: Annotated[
-        Path | None, Option("-o", "--output", metavar="FILE", help="Write to a file instead.")
-    ] = None,
+    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write to a file instead.")] = None,
 ) -> None:
     """Print one label a line, in row order."""
     from jingpac.cli.commands import run_predict

@@ -30,13 +30,7 @@ def tell(message: str) -> None:
 
 
 def run_train(
-    path: Path,
-    output: Path,
-    name: str,
-    target: str | None,
-    settings: list[str],
-    seed: int | None,
-    test: Path | None,
+    path: Path, output: Path, name: str, target: str | None, settings: list[str], seed: int | None, test: Path | None
 ) -> None:
     model = model_class(name)(random_state=seed, verbose=int(sys.stderr.isatty()))
     apply_settings(model, settings)
@@ -44,9 +38,7 @@ def run_train(
     data = read_data(path, target)
     labels = _labels(data)
     if len(np.unique(labels)) < 2:
-        raise ValueError(
-            f"{data.place(0)}: every row has the one class {labels[0].item()!r}; at least two are needed"
-        )
+        raise ValueError(f"{data.place(0)}: every row has the one class {labels[0].item()!r}; at least two are needed")
     if labels.dtype.kind == "f":
         raise ValueError(
             f"{path}: column {data.schema.target!r} is continuous, not classes; name another with --target"
@@ -116,6 +108,4 @@ def _naming_lines(data: Data) -> Iterator[None]:
         yield
     except CellError as error:
         column = data.feature_names[error.column] if isinstance(error.column, int) else error.column
-        raise ValueError(
-            f"{data.place(error.row)}: {error.value} in column {column!r}; {error.advice}"
-        ) from None
+        raise ValueError(f"{data.place(error.row)}: {error.value} in column {column!r}; {error.advice}") from None

@@ -42,9 +42,7 @@ def score_tables(scores: Scores) -> str:
             f"Settled by circuits: {circuits['settled']:.2%} (settled and right: {circuits['settled_and_right']:.2%})",
             f"Circuit: {_circuit_size(circuits['n_gates'], circuits['n_comparisons'])}, vote logic included",
         ]
-    by_class = (
-        scores.by_class().assign(label=names).rename(columns=lambda name: "  " + name.replace("_", " "))
-    )
+    by_class = scores.by_class().assign(label=names).rename(columns=lambda name: "  " + name.replace("_", " "))
     confusion = pd.DataFrame(scores.confusion, names, names).to_string()
     lines += [
         "",
@@ -72,9 +70,7 @@ def _(model: GPClassifier) -> str:
     lines = [f"GPClassifier: {summary(model)}", "A row is settled when exactly one program is true."]
     if model.schema_.image_shape:
         lines.append("r2c5 is the pixel in row 2, column 5, counted from 0 at the top left.")
-    for label, program, n_gates in zip(
-        model.classes_, model.programs_, model.circuit_.gates_by_class(), strict=True
-    ):
+    for label, program, n_gates in zip(model.classes_, model.programs_, model.circuit_.gates_by_class(), strict=True):
         lines += ["", f"{printable(label)} ({n_gates} gates):", wrapped(str(program))]
     return "\n".join(lines)
 
@@ -88,18 +84,14 @@ def describe_network(network: Network, input_names: list[str]) -> str:
     """Every weight of a small network; the stages of a large one."""
     if network.n_links > MOST_LINKS_LISTED:
         kinds = Counter(network.activations)
-        return wrapped(
-            ", ".join([f"{network.n_inputs} inputs", *(f"{n} {kind} units" for kind, n in kinds.items())])
-        )
+        return wrapped(", ".join([f"{network.n_inputs} inputs", *(f"{n} {kind} units" for kind, n in kinds.items())]))
     outputs = {unit: f"out{index}" for index, unit in enumerate(network.outputs.tolist())}
-    names = [f"u{unit}" if unit not in outputs else outputs[unit] for unit in range(network.n_units)]
+    names = [outputs.get(unit, f"u{unit}") for unit in range(network.n_units)]
     lines = [
         f"{name} = ({printable(column)} {-offset:+.4g}) * {scale:.4g}"
         for name, column, offset, scale in zip(names, input_names, *network.scaling, strict=False)
     ]
-    for unit, (activation, bias) in enumerate(
-        zip(network.activations, network.biases, strict=True), network.n_inputs
-    ):
+    for unit, (activation, bias) in enumerate(zip(network.activations, network.biases, strict=True), network.n_inputs):
         feeds = network.links[:, 1] == unit
         terms = [
             f"{w:+.4g} {names[source]}"

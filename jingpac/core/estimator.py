@@ -26,16 +26,12 @@ class Estimator(BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "stop_reason_")
 
-    def _check_training_table(
-        self, X: ArrayLike, y: ArrayLike, **checks: Any
-    ) -> tuple[NDArray[Any], NDArray[Any]]:
+    def _check_training_table(self, X: ArrayLike, y: ArrayLike, **checks: Any) -> tuple[NDArray[Any], NDArray[Any]]:
         vars(self).pop("stop_reason_", None)
         _refuse_text_columns(X)
         table, target = validate_data(self, X, y, ensure_all_finite=False, **checks)
         names = getattr(self, "feature_names_in_", None)
-        self.schema_ = (
-            InputSchema.unnamed(table.shape[1]) if names is None else InputSchema(tuple(names), True)
-        )
+        self.schema_ = InputSchema.unnamed(table.shape[1]) if names is None else InputSchema(tuple(names), True)
         check_finite(table, names)
         return table, target
 
@@ -44,12 +40,7 @@ class Estimator(BaseEstimator):
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         # scikit-learn's checks cost ten times what a circuit does for one row.
-        if (
-            type(X) is np.ndarray
-            and X.size
-            and X.shape[1:] == (self.n_features_in_,)
-            and X.dtype.kind in "biuf"
-        ):
+        if type(X) is np.ndarray and X.size and X.shape[1:] == (self.n_features_in_,) and X.dtype.kind in "biuf":
             table = X
         else:
             _refuse_text_columns(X)
@@ -99,18 +90,14 @@ class Classifier(ClassifierMixin, Estimator):
             check_classification_targets(labels)
             self.classes_, classes = np.unique(labels, return_inverse=True)
         except TypeError:
-            raise ValueError(
-                "y mixes kinds of label, such as text and numbers or None; use one kind"
-            ) from None
+            raise ValueError("y mixes kinds of label, such as text and numbers or None; use one kind") from None
         if len(self.classes_) < 2:
             raise ValueError(f"y has only one class, {self.classes_.tolist()[0]!r}; at least two are needed")
         if len(self.classes_) > MOST_CLASSES:
             raise ValueError(f"y has {len(self.classes_):,} classes; the limit is {MOST_CLASSES:,}")
         weights = compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
         if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
-            raise ValueError(
-                f"class_weight must be finite, not negative and not all zero: {self.class_weight}"
-            )
+            raise ValueError(f"class_weight must be finite, not negative and not all zero: {self.class_weight}")
         return table, classes, weights
 
     def _to_document(self) -> Document:
@@ -121,12 +108,7 @@ class Classifier(ClassifierMixin, Estimator):
         super()._restore(document)
         labels, kind = document["classes"], np.dtype(str(document["class_type"]))
         plain = isinstance(labels, list) and all(isinstance(label, str | int | float) for label in labels)
-        if (
-            not plain
-            or kind.kind not in "biufUO"
-            or kind.itemsize > 8
-            or not 2 <= len(set(labels)) == len(labels)
-        ):
+        if not plain or kind.kind not in "biufUO" or kind.itemsize > 8 or not 2 <= len(set(labels)) == len(labels):
             raise ValueError("classes must be two or more distinct labels")
         self.classes_ = np.array(labels, dtype=kind)
 

@@ -43,9 +43,7 @@ def takes_rng(operator: Callable[..., Any]) -> bool:
 @lru_cache(maxsize=256)
 def _has_rng_parameter(function: Callable[..., Any]) -> bool:
     # A decorator such as DEAP's staticLimit draws from the global stream, whatever it wraps.
-    return (
-        inspect.isfunction(function) and "rng" in inspect.signature(function, follow_wrapped=False).parameters
-    )
+    return inspect.isfunction(function) and "rng" in inspect.signature(function, follow_wrapped=False).parameters
 
 
 @contextmanager

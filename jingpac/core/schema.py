@@ -35,9 +35,7 @@ class InputSchema:
         names = []
         for column in self.columns:
             names += (
-                [f"{column}={value}" for value in self.categories[column]]
-                if column in self.categories
-                else [column]
+                [f"{column}={value}" for value in self.categories[column]] if column in self.categories else [column]
             )
         return names
 
@@ -53,17 +51,13 @@ class InputSchema:
 
     @classmethod
     def from_document(cls, document: Document) -> Self:
-        categories = {
-            column: stored_texts(document["categories"], column) for column in document["categories"]
-        }
+        categories = {column: stored_texts(document["categories"], column) for column in document["categories"]}
         target, shape = document["target"], None
         if document["image_shape"] is not None:
             height, width = stored_array(document, "image_shape", (2,), least=1).tolist()
             shape = height, width
         columns, file_columns = stored_texts(document, "columns"), stored_texts(document, "file_columns")
-        schema = cls(
-            columns, bool(document["named"]), categories, target and str(target), file_columns, shape
-        )
+        schema = cls(columns, bool(document["named"]), categories, target and str(target), file_columns, shape)
         n_features = len(schema.feature_names)
         if n_features == 0 or (shape and shape[0] * shape[1] != n_features):
             raise ValueError("columns are missing")

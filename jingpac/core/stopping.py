@@ -47,9 +47,7 @@ class Watch:
     def out_of_time(self) -> bool:
         return self.rules.max_time is not None and self.seconds >= self.rules.max_time
 
-    def record(
-        self, row: dict[str, Any], *, step: int, improved: bool, at_goal: bool, affordable: bool = True
-    ) -> None:
+    def record(self, row: dict[str, Any], *, step: int, improved: bool, at_goal: bool, affordable: bool = True) -> None:
         """Note a finished step. `affordable` says whether one more fits into `max_evaluations`."""
         self.rows.append(row)
         self.idle_steps = 0 if improved else self.idle_steps + 1

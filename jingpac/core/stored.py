@@ -40,9 +40,7 @@ def _shaped(document: Document, key: str, shape: Shape, kinds: str) -> NDArray[A
     array = np.array(document[key])
     if document[key] == [] and shape and not shape[0]:
         return array.reshape([length or 0 for length in shape])
-    fits = array.ndim == len(shape) and all(
-        want in (None, got) for want, got in zip(shape, array.shape, strict=True)
-    )
+    fits = array.ndim == len(shape) and all(want in (None, got) for want, got in zip(shape, array.shape, strict=True))
     if not fits or array.dtype.kind not in kinds:
         raise ValueError(f"{key} has the wrong size or type")
     return array

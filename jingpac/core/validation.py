@@ -23,9 +23,7 @@ def check_finite(X: NDArray[Any], names: Sequence[str] | None = None) -> None:
     if X.dtype.kind == "f" and not (np.isfinite(X.min()) and np.isfinite(X.max())):
         row, column = np.argwhere(~np.isfinite(X))[0]
         value = "NaN" if np.isnan(X[row, column]) else "infinity"
-        raise CellError(
-            value, row, int(column) if names is None else names[column], "fill it in or drop the row"
-        )
+        raise CellError(value, row, int(column) if names is None else names[column], "fill it in or drop the row")
 
 
 def check_bits(X: NDArray[Any], why: str = "programs read bits") -> None:

@@ -67,9 +67,7 @@ def advance(search: Search, island: Island, n_generations: int) -> Island:
     return Island(island.seed, island.generation + n_generations, population, censuses)
 
 
-def _breed(
-    search: Search, population: Sequence[Individual], n_children: int, rng: Random
-) -> list[Individual]:
+def _breed(search: Search, population: Sequence[Individual], n_children: int, rng: Random) -> list[Individual]:
     toolbox, settings = search
     clone, draw = toolbox.clone, rng.random
     with drawing_from(rng, toolbox.select, toolbox.mate, toolbox.mutate) as (select, mate, mutate):
@@ -98,9 +96,7 @@ def _evaluate(toolbox: Toolbox, individuals: list[Individual], rng: Random) -> i
     try:
         has_nan = any(map(math.isnan, chain.from_iterable(scores)))
     except TypeError:
-        raise ValueError(
-            f"evaluate must return a tuple of numbers, such as (0.5,), not {scores[0]!r}"
-        ) from None
+        raise ValueError(f"evaluate must return a tuple of numbers, such as (0.5,), not {scores[0]!r}") from None
     if has_nan:
         raise ValueError("evaluate returned NaN, which cannot be ranked; return a very bad fitness instead")
     for individual, score in zip(unscored, scores, strict=True):

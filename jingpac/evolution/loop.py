@@ -1,7 +1,9 @@
 """The one generation loop."""
 
+import gc
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import islice
 from random import Random
@@ -18,6 +20,7 @@ from jingpac.core.stopping import INTERRUPTED, Interrupted
 from jingpac.evolution.generation import Search, advance
 from jingpac.evolution.run import Generation, Run
 from jingpac.evolution.settings import Settings
+from jingpac.evolution.toolbox import batch_evaluator
 
 Callback = Callable[[Generation], Any]
 
@@ -63,12 +66,7 @@ def evolve(
         On Ctrl-C. It is a `KeyboardInterrupt` whose `result` is the run so far.
     """
     (run,) = evolve_together(
-        [toolbox],
-        Settings(**settings),
-        own_rng(random_state),
-        callback=callback,
-        n_jobs=n_jobs,
-        verbose=verbose,
+        [toolbox], Settings(**settings), own_rng(random_state), callback=callback, n_jobs=n_jobs, verbose=verbose
     )
     if run.stop_reason == INTERRUPTED:
         raise Interrupted(run)
@@ -121,14 +119,8 @@ def _advance_to_the_end(
     stride = 1
     while active := [run for run in runs if run.stop_reason is None]:
         started = time.perf_counter()
-        tasks = [
-            (run.search, replace(island, censuses=()), min(stride, run.safe_stride()))
-            for run in active
-            for island in run.islands
-        ]
-        advanced = iter(starmap(advance, tasks))
-        for run in active:
-            run.absorb(list(islice(advanced, len(run.islands))))
+        with _collector_paused() if batch_evaluator(active[0].search.toolbox.evaluate) else nullcontext():
+            _advance_one_round(active, starmap, stride)
         if time.perf_counter() - started < round_seconds:
             stride *= 2
         generation = max(run.generation for run in runs)
@@ -137,3 +129,26 @@ def _advance_to_the_end(
         if callback and any(callback(run.latest()) for run in active):
             for run in active:
                 run.watch.stop("callback")
+
+
+def _advance_one_round(runs: list[Run], starmap: StarMap, stride: int) -> None:
+    tasks = [
+        (run.search, replace(island, censuses=()), min(stride, run.safe_stride()))
+        for run in runs
+        for island in run.islands
+    ]
+    advanced = iter(starmap(advance, tasks))
+    for run in runs:
+        run.absorb(list(islice(advanced, len(run.islands))))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Our individuals form no cycles, yet looking for some among them took a third of a classic run."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -59,9 +59,7 @@ class Run:
     def latest(self) -> Generation:
         best = self.search.toolbox.clone(self.best)
         seconds = self.watch.seconds
-        return Generation(
-            self.generation, best, best.fitness.values[0], self.n_evaluations, seconds, self.label
-        )
+        return Generation(self.generation, best, best.fitness.values[0], self.n_evaluations, seconds, self.label)
 
     def safe_stride(self) -> int:
         """How many generations can pass before a stopping rule or a migration could be due."""
@@ -72,9 +70,7 @@ class Run:
         if settings.patience is not None:
             strides.append(settings.patience - self.watch.idle_steps)
         if settings.max_evaluations is not None:
-            strides.append(
-                (settings.max_evaluations - self.n_evaluations) // settings.evaluations_per_generation
-            )
+            strides.append((settings.max_evaluations - self.n_evaluations) // settings.evaluations_per_generation)
         if settings.n_islands > 1:
             strides.append(settings.migration_interval - self.generation % settings.migration_interval)
         return min(strides)
@@ -84,11 +80,7 @@ class Run:
         self.islands = islands
         for censuses in zip(*(island.censuses for island in islands), strict=True):
             self._record(censuses)
-        if (
-            len(islands) > 1
-            and self.generation
-            and self.generation % self.search.settings.migration_interval == 0
-        ):
+        if len(islands) > 1 and self.generation and self.generation % self.search.settings.migration_interval == 0:
             self.islands = migrate(self.search, islands)
 
     def _record(self, censuses: tuple[Census, ...]) -> None:

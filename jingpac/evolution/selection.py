@@ -21,7 +21,9 @@ KOZA_SHARE, KOZA_GROUP = 0.32, 320
 
 
 def ranked(individuals: Sequence[Individual]) -> list[Individual]:
-    """Best first."""
+    """Best first. Among equals the shorter comes first, which holds back the bloat of trees."""
+    if individuals and hasattr(individuals[0], "__len__"):
+        individuals = sorted(individuals, key=len)
     return sorted(individuals, key=merit, reverse=True)
 
 
@@ -90,12 +92,7 @@ def select_tournament(
 
 
 def selection(
-    name: str,
-    *,
-    tournament_size: int = 7,
-    cutoff: float | None = None,
-    proportion: float = 0.8,
-    scale: float = 1.0,
+    name: str, *, tournament_size: int = 7, cutoff: float | None = None, proportion: float = 0.8, scale: float = 1.0
 ) -> Callable[..., list[Individual]]:
     """The selection called `name`, with those of the settings that concern it."""
     check_count("tournament_size", tournament_size)

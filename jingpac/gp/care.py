@@ -54,9 +54,7 @@ def blocked_inputs(planes: Words, order: Integers) -> Inputs:
 
 def new_care(n_words: int) -> Care:
     tallies, totals = aligned_words(2, 2, LANES).view(np.int64), np.empty((2, 2), np.int64)
-    return Care(
-        aligned_words(n_words), aligned_words(2, 2, n_words), tallies, totals, np.empty(n_words, np.int64)
-    )
+    return Care(aligned_words(n_words), aligned_words(2, 2, n_words), tallies, totals, np.empty(n_words, np.int64))
 
 
 @kernel

@@ -45,26 +45,16 @@ class Circuit:
         """One program a class; a row is resolved when exactly one fires."""
         builder = Builder(len(tests))
         fired = [builder.program(code) for code in codes]
-        return cls.of_outputs(
-            builder, tests, bits_only, np.array(fired)[:, None], fired, builder.exactly_one(fired)
-        )
+        return cls.of_outputs(builder, tests, bits_only, np.array(fired)[:, None], fired, builder.exactly_one(fired))
 
     @classmethod
     def of_outputs(
-        cls,
-        builder: Builder,
-        tests: Tests,
-        bits_only: bool,
-        votes: Integers,
-        decision: list[int],
-        resolved: int,
+        cls, builder: Builder, tests: Tests, bits_only: bool, votes: Integers, decision: list[int], resolved: int
     ) -> Self:
         """Keep only the inputs and gates that reach an output."""
         gates, first_gate = np.array(list(builder.gates), np.int64).reshape(-1, 3), 1 + len(tests)
         live = np.zeros(first_gate + len(gates), bool)
-        live[list(_feeding([FALSE, resolved, *decision, *votes.flat], list(builder.gates), first_gate))] = (
-            True
-        )
+        live[list(_feeding([FALSE, resolved, *decision, *votes.flat], list(builder.gates), first_gate))] = True
         renumbered = (2 * (np.cumsum(live) - 1)[:, None] + [0, 1]).ravel()
         gates = gates[live[first_gate:]]
         gates[:, 1:] = renumbered[gates[:, 1:]]
@@ -82,10 +72,7 @@ class Circuit:
     def gates_by_class(self) -> list[int]:
         """The gates behind each class's votes; a shared gate counts for each class that uses it."""
         gates, first_gate = self.gates.tolist(), 1 + len(self.tests)
-        return [
-            sum(node >= first_gate for node in _feeding(votes, gates, first_gate))
-            for votes in self.votes.tolist()
-        ]
+        return [sum(node >= first_gate for node in _feeding(votes, gates, first_gate)) for votes in self.votes.tolist()]
 
     def winners(self, X: NDArray[Any]) -> NDArray[np.int32]:
         """Each row's class index, or -1 where it is not resolved."""
@@ -103,9 +90,7 @@ class Circuit:
 
     @cached_property
     def _vote_terms(self) -> Integers:
-        return np.array(
-            [(s, index, 1 << digit) for (index, digit), s in np.ndenumerate(self.votes)], np.int64
-        )
+        return np.array([(s, index, 1 << digit) for (index, digit), s in np.ndenumerate(self.votes)], np.int64)
 
     def _run(self, X: NDArray[Any], terms: Integers, enable: int) -> NDArray[np.int32]:
         """Numbers made of signals: each term is (signal, which number, what it adds where `enable` is high)."""
@@ -119,12 +104,8 @@ class Circuit:
         planes = np.empty((1 + len(columns) + len(self.gates), stripe), np.uint8)
         for start in range(0, len(X), step):
             block = X[start : start + step]
-            bits = (
-                block.view(np.uint8) if as_is else _as_bytes(block) if self.bits_only else self.tests(block)
-            )
-            if run_circuit(
-                bits.ravel(), len(bits), columns, self.gates, terms, enable, folded, planes, numbers, start
-            ):
+            bits = block.view(np.uint8) if as_is else _as_bytes(block) if self.bits_only else self.tests(block)
+            if run_circuit(bits.ravel(), len(bits), columns, self.gates, terms, enable, folded, planes, numbers, start):
                 check_bits(X, "the model was trained on bits")
         return numbers
 

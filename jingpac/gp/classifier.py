@@ -233,14 +233,10 @@ class GPClassifier(Classifier):
             return noisy_table(X, classes, self.n_flips, rng)
         return BitTable(X, classes, tests)
 
-    def _toolboxes(
-        self, table: BitTable, recipe: Recipe, class_weights: NDArray[np.float64]
-    ) -> list[Toolbox]:
+    def _toolboxes(self, table: BitTable, recipe: Recipe, class_weights: NDArray[np.float64]) -> list[Toolbox]:
         check_function("configure", self.configure)
         pset = primitive_set(len(table.planes), recipe.functions)
-        toolboxes = [
-            toolbox_for(table, pset, index, recipe, class_weights) for index in range(len(self.classes_))
-        ]
+        toolboxes = [toolbox_for(table, pset, index, recipe, class_weights) for index in range(len(self.classes_))]
         if self.configure:
             for toolbox in toolboxes:
                 configure_within_limits(toolbox, self.configure, recipe)
@@ -250,9 +246,7 @@ class GPClassifier(Classifier):
         """Drop the tests that no program reads, and compile."""
         used = np.unique(np.concatenate([code[code >= 0] for code in codes]))
         self._tests = tests[used]
-        self._codes = [
-            np.where(code >= 0, np.searchsorted(used, code), code).astype(np.int32) for code in codes
-        ]
+        self._codes = [np.where(code >= 0, np.searchsorted(used, code), code).astype(np.int32) for code in codes]
         lists = [code.tolist() for code in self._codes]
         self.circuit_ = Circuit.of_programs(lists, self._tests, bool(tests.is_bit.all()))
 
@@ -288,9 +282,7 @@ class GPClassifier(Classifier):
         winners = self.circuit_.winners(table)
         unresolved = np.flatnonzero(winners < 0)
         if len(unresolved):
-            winners[unresolved] = self._tiebreak.likeliest(
-                self.circuit_.count_votes(table.take(unresolved, axis=0))
-            )
+            winners[unresolved] = self._tiebreak.likeliest(self.circuit_.count_votes(table.take(unresolved, axis=0)))
         return self.classes_.take(winners)
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
@@ -315,9 +307,7 @@ class GPClassifier(Classifier):
         self._tiebreak = Tiebreak.from_document(document["tiebreak"], n_classes)
         self._tests = Tests.from_document(document["program_tests"], self.n_features_in_)
         self._codes = [
-            stored_array({"programs": code}, "programs", (None,), least=NOR, below=len(self._tests)).astype(
-                np.int32
-            )
+            stored_array({"programs": code}, "programs", (None,), least=NOR, below=len(self._tests)).astype(np.int32)
             for code in document["programs"]
         ]
         whole = all(are_trees(code, np.array([len(code)]), len(self._tests)) for code in self._codes)

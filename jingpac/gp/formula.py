@@ -35,9 +35,7 @@ class Formula(Program):
 
 def named_bits(tests: Tests, names: Sequence[str]) -> list[Bit]:
     bits = []
-    for index, (column, threshold, is_bit) in enumerate(
-        zip(tests.column, tests.threshold, tests.is_bit, strict=True)
-    ):
+    for index, (column, threshold, is_bit) in enumerate(zip(tests.column, tests.threshold, tests.is_bit, strict=True)):
         name, limit = _quoted(names[column]), _number(float(threshold))
         bits.append(Bit(index, name) if is_bit else Bit(index, f"{name} > {limit}", f"{name} <= {limit}"))
     return bits
@@ -63,9 +61,7 @@ def to_formula(program: Iterable[Any]) -> str:
         else:
             chains = node.code if node.code in (AND, OR, XOR) else NOT
             parts = [stack.pop(), stack.pop()]
-            texts = [
-                text if child.code >= NOT or child.code == chains else f"({text})" for text, child in parts
-            ]
+            texts = [text if child.code >= NOT or child.code == chains else f"({text})" for text, child in parts]
             text = f" {WORD_OF_GATE[node.code]} ".join(texts)
         stack.append((text, node))
     return stack[0][0]

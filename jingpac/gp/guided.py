@@ -185,9 +185,7 @@ def best_literal(value: int, bonus: int, can_negate: bool, desk: Desk) -> tuple[
 
 
 @kernel
-def offer_pair(
-    code: Code, step: Step, rows: Rows, inputs: Inputs, block: int, rules: Rules, desk: Desk
-) -> None:
+def offer_pair(code: Code, step: Step, rows: Rows, inputs: Inputs, block: int, rules: Rules, desk: Desk) -> None:
     """`node OR (x AND z)`, or `node AND (x OR z)`. This uses up the care set."""
     care, draft, value = desk.care, desk.draft, draw_below(desk.stream, 2)
     wrong, right = care.totals[value, WRONG], care.totals[value, RIGHT]
@@ -265,9 +263,7 @@ def splice(code: Code, start: int, end: int, draft: Code, length: int) -> int:
 
 
 @kernel
-def burst(
-    heats: NDArray[np.float64], rows: Rows, inputs: Inputs, rules: Rules, cost: Cost, desk: Desk
-) -> float:
+def burst(heats: NDArray[np.float64], rows: Rows, inputs: Inputs, rules: Rules, cost: Cost, desk: Desk) -> float:
     """Take a step from `desk.code` at each of `heats`, in nats. Returns the cost of `desk.best`."""
     trace, length = desk.trace, desk.lengths[0]
     run_code(desk.best[: desk.lengths[1]], rows.planes, trace)
@@ -280,9 +276,7 @@ def burst(
             node -= 1
         drafted = regroup(code, node, desk) if draw_below(desk.stream, 2) else 0
         if not drafted:
-            step = Step(
-                node, int(cost.gate * nat), int(heat * nat / NOISE_UNIT), rules.max_gates - trace.gates[0]
-            )
+            step = Step(node, int(cost.gate * nat), int(heat * nat / NOISE_UNIT), rules.max_gates - trace.gates[0])
             drafted = best_move(code, step, rows, inputs, rules, desk)
         drafted = splice(code, node, trace.end[node], desk.draft, drafted) if drafted else 0
         if not drafted:

@@ -16,7 +16,7 @@ class Limits(NamedTuple):
         size = len(tree)
         if size <= self.max_depth + 1 and size <= 2 * self.max_gates + 1:
             return True
-        return _fits(bytearray([node.arity for node in tree]), self.max_depth, self.max_gates)
+        return _fits(bytearray(bytes([node.arity for node in tree])), self.max_depth, self.max_gates)
 
 
 @brief_kernel

@@ -93,12 +93,7 @@ def subtree_crossover(
 
 
 def subtree_mutation(
-    tree: Tree,
-    pset: gp.PrimitiveSetTyped,
-    *,
-    height: int = 2,
-    node_choice: str = "koza",
-    rng: Random = GLOBAL_RNG,
+    tree: Tree, pset: gp.PrimitiveSetTyped, *, height: int = 2, node_choice: str = "koza", rng: Random = GLOBAL_RNG
 ) -> tuple[Tree]:
     """Put a new random subtree, at most `height` high, in the place of a chosen one."""
     start = choose_node(tree, node_choice, rng) or 0

@@ -114,9 +114,7 @@ def weighted_errors(rows: Rows, trace: Trace) -> int:
 
 
 @brief_kernel
-def score_codes(
-    codes: Code, sizes: Integers, rows: Rows, trace: Trace, errors: Integers, gates: Integers
-) -> None:
+def score_codes(codes: Code, sizes: Integers, rows: Rows, trace: Trace, errors: Integers, gates: Integers) -> None:
     """The weighted errors and the gates of programs laid end to end."""
     start = 0
     for program, size in enumerate(sizes):

@@ -1,6 +1,7 @@
 """The DEAP primitive set of bitwise programs, and the program type."""
 
 import operator
+import struct
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
@@ -92,6 +93,8 @@ class ErrorFitness(base.Fitness):
 class Program(gp.PrimitiveTree):
     """A tree with a fitness to minimise."""
 
+    __slots__ = ("fitness",)  # No dictionary for the garbage collector to visit.
+
     def __init__(self, content: Iterable[Any] = ()) -> None:
         list.__init__(self, content)
         self.fitness = ErrorFitness()
@@ -99,8 +102,8 @@ class Program(gp.PrimitiveTree):
     def __deepcopy__(self, memo: Any = None) -> Self:
         twin = list.__new__(type(self))
         twin += self
-        twin.fitness = object.__new__(type(self.fitness))
-        twin.fitness.wvalues = self.fitness.wvalues
+        twin.fitness = fitness = object.__new__(type(self.fitness))
+        fitness.wvalues = self.fitness.wvalues
         return twin
 
 
@@ -110,7 +113,7 @@ def encode(programs: Iterable[Iterable[Any]]) -> Code:
         codes = [node.code for program in programs for node in program]
     except AttributeError:
         raise ValueError("a program has a node that does not come from jingpac.gp.primitive_set") from None
-    return np.fromiter(codes, np.int32, len(codes))
+    return np.frombuffer(bytearray(struct.Struct(f"{len(codes)}i").pack(*codes)), np.int32)  # Twice as fast as numpy.
 
 
 def decode(code: Code, bits: Sequence[Bit]) -> list[Any]:

@@ -70,9 +70,7 @@ class BitProblem:
         trace = new_trace(len(code), len(self.rows.real))
         run_code(code, self.rows.planes, trace)
         source = trace.source[0]
-        return self.table.unpack(
-            (self.rows.planes[source] if source >= 0 else trace.outputs[~source]) ^ trace.flip[0]
-        )
+        return self.table.unpack((self.rows.planes[source] if source >= 0 else trace.outputs[~source]) ^ trace.flip[0])
 
     def errors(self, program: gp.PrimitiveTree) -> NDArray[np.bool_]:
         """Whether the program is wrong on each row, as lexicase selection needs."""
@@ -82,17 +80,13 @@ class BitProblem:
         """Each program's weight of errors, out of TOTAL_WEIGHT, and its two-input gates."""
         codes, sizes = self.checked_codes(programs)
         errors, gates = np.empty((2, len(programs)), np.int64)
-        score_codes(
-            codes, sizes, self.rows, new_trace(sizes.max(initial=1), len(self.rows.real)), errors, gates
-        )
+        score_codes(codes, sizes, self.rows, new_trace(sizes.max(initial=1), len(self.rows.real)), errors, gates)
         return errors, gates
 
     def checked_codes(self, programs: Sequence[gp.PrimitiveTree]) -> tuple[Code, Integers]:
         codes, sizes = encode(programs), np.fromiter(map(len, programs), np.int64, len(programs))
         if not are_trees(codes, sizes, len(self.rows.planes)):
-            raise ValueError(
-                f"a program is not a whole tree over this problem's {len(self.rows.planes)} inputs"
-            )
+            raise ValueError(f"a program is not a whole tree over this problem's {len(self.rows.planes)} inputs")
         return codes, sizes
 
     def cost(self, gate_cost: float) -> Cost:
@@ -118,9 +112,7 @@ class GuidedSearch(BatchEvaluator):
         self.heats = np.linspace(START_HEAT * problem.cost(1).gate, 0, n_steps)
         kinds = [gate.code for gate in problem.pset.primitives[object]]
         moves = literal_moves([kind for kind in kinds if kind != NOT], NOT in kinds)
-        self.rules = Rules(
-            moves, AND in kinds and OR in kinds, NOT in kinds, limits.max_gates, limits.max_depth
-        )
+        self.rules = Rules(moves, AND in kinds and OR in kinds, NOT in kinds, limits.max_gates, limits.max_depth)
 
     def many(self, individuals: Sequence[Program]) -> list[FitnessValues]:
         errors, gates = self.problem.score(individuals)
@@ -135,9 +127,7 @@ class GuidedSearch(BatchEvaluator):
         desk = new_desk(code, self.rules.max_gates, len(rows.real), new_stream(rng.getrandbits(64)))
         n_steps = max(1, WORD_STEPS_PER_CALL // len(rows.real))
         for start in range(0, len(self.heats), n_steps):
-            length = burst(
-                self.heats[start : start + n_steps], rows, self.inputs, self.rules, self.cost, desk
-            )
+            length = burst(self.heats[start : start + n_steps], rows, self.inputs, self.rules, self.cost, desk)
         list.__init__(program, decode(desk.best[: desk.lengths[1]], self.problem.pset.terminals[object]))
         program.fitness.values = (length / self.cost.n_rows,)
         return program

@@ -16,8 +16,8 @@ ROWS_PER_BLOCK = 4096
 
 NOISY_COPIES = 3
 MOST_ROWS_WITH_COPIES = 32768
-# Flips an eighth of the way to the nearest other class helped every validation set; where classes lie closer
-# than two such flips, they did harm.
+# On validation rows, a flip for every four bits of margin did best; where that gives fewer than two, flips
+# did more harm than good.
 MARGIN_PER_FLIP, FEWEST_FLIPS = 4, 2
 PROBE_ROWS = 256
 
@@ -32,7 +32,8 @@ class BitTable:
         word_class = np.repeat(np.arange(len(words_per_class)), words_per_class)
         self.word_class = np.pad(word_class, (0, -len(word_class) % WORDS_PER_LINE))
 
-        order = np.argsort(classes, kind="stable")
+        # A row lies beside its copies, since they tend to enter and leave a care set together.
+        order = np.lexsort((np.arange(len(classes)) % (len(classes) // n_copies), classes))
         padding = 64 * words_per_class - self.class_sizes
         self.place = np.empty(len(classes), np.intp)  # Each row's bit position.
         self.place[order] = np.arange(len(order)) + (np.cumsum(padding) - padding)[classes[order]]
@@ -78,9 +79,7 @@ def noisy_table(X: NDArray[Any], classes: NDArray[np.intp], n_flips: int | None,
     return BitTable(rows, np.tile(classes, n_copies), Tests.of_bits(X.shape[1]), n_copies)
 
 
-def _class_margin(
-    bits: NDArray[np.uint8], classes: NDArray[np.intp], generator: np.random.Generator
-) -> float:
+def _class_margin(bits: NDArray[np.uint8], classes: NDArray[np.intp], generator: np.random.Generator) -> float:
     """How many bits farther a typical row is from another class than from another row of its own."""
     probes = generator.permutation(len(bits))[:PROBE_ROWS]
     signs = 2 * bits.astype(np.float32) - 1

@@ -54,9 +54,7 @@ class Recipe:
         check_choice("node_choice", self.node_choice, NODE_CHOICES)
         check_positive("miss_weight", self.miss_weight, optional=True)
         if self.fitness == "accuracy" and self.miss_weight not in (None, 1):
-            raise ValueError(
-                'fitness="accuracy" prices every error alike; miss_weight needs fitness="weighted"'
-            )
+            raise ValueError('fitness="accuracy" prices every error alike; miss_weight needs fitness="weighted"')
         check_count("max_depth", self.max_depth, 0)
         check_number("max_depth", self.max_depth, 0, MOST_DEPTH)
         check_count("max_gates", self.max_gates, 0, optional=True)
@@ -65,12 +63,8 @@ class Recipe:
 
     @property
     def limits(self) -> Limits:
-        default, ceiling = (
-            (GUIDED_MAX_GATES, GUIDED_GATE_CEILING) if self.search == "guided" else (UNLIMITED,) * 2
-        )
-        return Limits(
-            int(self.max_depth), default if self.max_gates is None else min(int(self.max_gates), ceiling)
-        )
+        default, ceiling = (GUIDED_MAX_GATES, GUIDED_GATE_CEILING) if self.search == "guided" else (UNLIMITED,) * 2
+        return Limits(int(self.max_depth), default if self.max_gates is None else min(int(self.max_gates), ceiling))
 
     @property
     def price_of_a_miss(self) -> float | None:
@@ -88,9 +82,7 @@ def make_toolbox(X: ArrayLike, y: ArrayLike, **settings: Any) -> Toolbox:
     """
     bits, target = np.asarray(X), np.asarray(y)
     if bits.ndim != 2 or target.shape != bits.shape[:1]:
-        raise ValueError(
-            f"X must be a table with a row per value of y, not {bits.shape} beside {target.shape}"
-        )
+        raise ValueError(f"X must be a table with a row per value of y, not {bits.shape} beside {target.shape}")
     check_bits(bits)
     if set(np.unique(target).tolist()) != {0, 1}:
         raise ValueError("y must hold both yes and no, as booleans or as 1 and 0, and nothing else")
@@ -124,9 +116,7 @@ def toolbox_for(
     toolbox.register("clone", Program.__deepcopy__)
     toolbox.register("individual", new_program, pset, START_HEIGHTS[recipe.search], recipe.limits)
     toolbox.register("select", select)
-    toolbox.register(
-        "mate", limited(partial(subtree_crossover, node_choice=recipe.node_choice), *recipe.limits)
-    )
+    toolbox.register("mate", limited(partial(subtree_crossover, node_choice=recipe.node_choice), *recipe.limits))
     mutation = partial(subtree_mutation, pset=pset, node_choice=recipe.node_choice)
     toolbox.register("mutate", limited(mutation, *recipe.limits))
     return toolbox
@@ -156,13 +146,9 @@ def configure_within_limits(toolbox: Toolbox, configure: Any, recipe: Recipe) ->
         toolbox.register("clone", deepcopy)  # Their individuals may carry more than a fitness.
 
 
-def _checked_population(
-    population: Any, limits: Limits, n: int, *, rng: Random = GLOBAL_RNG
-) -> list[Program]:
+def _checked_population(population: Any, limits: Limits, n: int, *, rng: Random = GLOBAL_RNG) -> list[Program]:
     with drawing_from(rng, population) as (new_population,):
         programs = new_population(n=n)
     if not all(map(limits.allow, programs)):
-        raise ValueError(
-            "the registered `individual` or `population` makes trees past max_depth or max_gates"
-        )
+        raise ValueError("the registered `individual` or `population` makes trees past max_depth or max_gates")
     return programs

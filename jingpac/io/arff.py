@@ -5,9 +5,7 @@ import re
 from jingpac.io.records import Records
 from jingpac.io.table import Table, excerpt
 
-_ATTRIBUTE = re.compile(
-    r"""@attribute\s+(?:'((?:[^'\\]|\\.)*)'|"([^"]*)"|([^\s{]+))\s*(\S.*)""", re.IGNORECASE
-)
+_ATTRIBUTE = re.compile(r"""@attribute\s+(?:'((?:[^'\\]|\\.)*)'|"([^"]*)"|([^\s{]+))\s*(\S.*)""", re.IGNORECASE)
 _DATA = re.compile(r"^[ \t]*@data[ \t]*(?:%.*)?$", re.IGNORECASE | re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*%.*", re.MULTILINE)
 
@@ -23,9 +21,7 @@ def read_arff(path: str, text: str) -> Table:
         if not line or line.lower().startswith("@relation"):
             continue
         if not (attribute := _ATTRIBUTE.fullmatch(line)):
-            raise ValueError(
-                f"{path}, line {number}: expected @attribute with a name and a type, not {excerpt(line)}"
-            )
+            raise ValueError(f"{path}, line {number}: expected @attribute with a name and a type, not {excerpt(line)}")
         name, kind = attribute[1] or attribute[2] or attribute[3] or "", attribute[4]
         if name in names:
             raise ValueError(f"{path}, line {number}: a second attribute named {excerpt(name)}")
@@ -36,9 +32,7 @@ def read_arff(path: str, text: str) -> Table:
             categories[name] = tuple(dict.fromkeys(value for _, fields in listed for value in fields))
         elif kind.split()[0].lower() not in ("numeric", "real", "integer", "string"):
             raise ValueError(f"{path}, line {number}: attributes of type {excerpt(kind)} cannot be read")
-    records = Records(
-        path, body, ",", _quote(body), "\\", ".", len(header), len(names), "the header declares"
-    )
+    records = Records(path, body, ",", _quote(body), "\\", ".", len(header), len(names), "the header declares")
     if body.lstrip().startswith("{"):
         raise ValueError(f"{records.place(0)}: sparse ARFF cannot be read; save it in the dense form")
     return Table(path, names, records.read, records.place, named=True, categories=categories)

@@ -28,9 +28,7 @@ def texts(cells: pd.Series, name: str, table: Table) -> tuple[NDArray[np.intp], 
     if len(rows := np.flatnonzero(np.isin(codes, missing))):
         raise ValueError(f"{table.place(rows[0])}: column {excerpt(name)} is empty")
     if name in table.categories:
-        _refuse_strangers(
-            codes, list(distinct), table.categories[name], name, table, "that the header declares"
-        )
+        _refuse_strangers(codes, list(distinct), table.categories[name], name, table, "that the header declares")
     return codes, list(distinct)
 
 
@@ -40,9 +38,7 @@ def _refuse_strangers(
     for code, value in enumerate(values):
         if value not in known:
             place = table.place(int(np.argmax(codes == code)))
-            raise ValueError(
-                f"{place}: {excerpt(value)} in column {excerpt(name)} is not one of the values {whose}"
-            )
+            raise ValueError(f"{place}: {excerpt(value)} in column {excerpt(name)} is not one of the values {whose}")
 
 
 def holds_text(cells: pd.Series) -> bool:
@@ -58,9 +54,7 @@ def only_identifies(cells: pd.Series) -> bool:
     if len(cells) < FEWEST_NUMBERED_ROWS:
         return False
     if cells.dtype.kind in "iuf":
-        return bool(
-            cells.max() - cells.min() == len(cells) - 1 and (cells % 1 == 0).all() and cells.is_unique
-        )
+        return bool(cells.max() - cells.min() == len(cells) - 1 and (cells % 1 == 0).all() and cells.is_unique)
     return holds_text(cells) and cells.is_unique
 
 
@@ -78,9 +72,7 @@ def numbers(cells: pd.Series, name: str, table: Table) -> NDArray[Any]:
         cell = cells.iloc[row]
         if pd.isna(cell) or not str(cell).strip():
             raise ValueError(f"{table.place(row)}: column {excerpt(name)} is empty")
-        raise ValueError(
-            f"{table.place(row)}: {excerpt(cell)} in column {excerpt(name)} is not a plain number"
-        )
+        raise ValueError(f"{table.place(row)}: {excerpt(cell)} in column {excerpt(name)} is not a plain number")
     return array
 
 
@@ -94,14 +86,11 @@ def features(cells: pd.DataFrame, positions: list[int], schema: InputSchema, tab
         if name in schema.categories:
             codes, values = texts(column, name, table)
             _refuse_strangers(codes, values, schema.categories[name], name, table, "seen in training")
-            columns += [
-                codes == (values.index(value) if value in values else -1) for value in schema.categories[name]
-            ]
+            columns += [codes == (values.index(value) if value in values else -1) for value in schema.categories[name]]
         else:
             columns.append(numbers(column, name, table))
     are_bytes = all(
-        column.min() >= 0 and column.max() < 256 and (column.astype(np.uint8) == column).all()
-        for column in columns
+        column.min() >= 0 and column.max() < 256 and (column.astype(np.uint8) == column).all() for column in columns
     )
     return np.ascontiguousarray(np.array(columns, np.uint8 if are_bytes else np.float64).T)
 
@@ -110,7 +99,7 @@ def categories(cells: pd.Series, name: str, table: Table) -> tuple[str, ...]:
     values = table.categories.get(name) or sorted(texts(cells, name, table)[1])
     if len(values) > MOST_CATEGORIES:
         raise ValueError(
-            f"{table.path}: column {excerpt(name)} has {len(values):,} different texts; the limit is {MOST_CATEGORIES:,}"
+            f"{table.path}: column {excerpt(name)} has {len(values):,} texts; the limit is {MOST_CATEGORIES:,}"
         )
     return tuple(values)
 

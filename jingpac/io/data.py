@@ -74,10 +74,7 @@ def _read_new(table: Table, target: str | int | None) -> Data:
     identifiers = [at for at in positions if at not in declared and convert.only_identifies(cells[at])]
     if len(identifiers) < len(positions):
         positions = [at for at in positions if at not in identifiers]
-        notes += [
-            f"column {excerpt(names[at])} only numbers or names the rows, and is left out"
-            for at in identifiers
-        ]
+        notes += [f"column {excerpt(names[at])} only numbers or names the rows, and is left out" for at in identifiers]
     if not positions:
         raise ValueError(f"{table.place(0)}: only one column; features and a target are needed")
     text_positions = [at for at in positions if at in declared or convert.holds_text(cells[at])]
@@ -105,15 +102,11 @@ def _read_like(table: Table, target: str | int | None, schema: InputSchema, with
         wanted = (schema.target or "").casefold()
         matches = [at for at in spare if names[at].casefold() == wanted or schema.target is None]
         target_at = matches[0] if len(matches) == 1 else None
-    text_positions = [
-        at for at, name in zip(positions, schema.columns, strict=True) if name in schema.categories
-    ]
+    text_positions = [at for at, name in zip(positions, schema.columns, strict=True) if name in schema.categories]
     cells = table.read([*text_positions, *spare])
     for at in () if by_name else spare:
         if names[at] != (schema.target or "") and not cells[at].is_unique:
-            raise ValueError(
-                f"{table.place(0)}: column {at + 1} should number the rows, as in training; add a header"
-            )
+            raise ValueError(f"{table.place(0)}: column {at + 1} should number the rows, as in training; add a header")
     return _converted(table, cells, positions, target_at, schema, [])
 
 
@@ -143,11 +136,7 @@ def _names_by_position(table: Table, schema: InputSchema) -> list[str]:
     for layout in layouts:
         if len(layout) == len(table.names):
             return layout
-    found = (
-        f"{len(table.names) - table.has_labels} features"
-        if table.has_labels
-        else f"{len(table.names)} columns"
-    )
+    found = f"{len(table.names) - table.has_labels} features" if table.has_labels else f"{len(table.names)} columns"
     raise ValueError(f"{table.place(0)}: {found}, but the model reads {len(schema.columns)} features")
 
 

@@ -29,13 +29,9 @@ def read_delimited(path: str, text: str, known_names: Collection[str] = ()) -> T
     if named and not rest:
         raise ValueError(f"{path}, line {head[0][0]}: a header, but no rows of data")
     rows = rest if named else [first, *rest]
-    width = max(
-        _filled_width(first) if named else 0, _most_common([_filled_width(fields) for fields in rows])
-    )
+    width = max(_filled_width(first) if named else 0, _most_common([_filled_width(fields) for fields in rows]))
     if named and len(first) < width:
-        raise ValueError(
-            f"{path}, line {head[0][0]}: the header has {len(first)} fields, but the rows have {width}"
-        )
+        raise ValueError(f"{path}, line {head[0][0]}: the header has {len(first)} fields, but the rows have {width}")
     first_line = head[named][0]
     body = Records(path, text.split("\n", first_line - 1)[-1], separator, first_line=first_line, width=width)
     body = replace(body, decimal=_decimal_mark(rows, separator))
@@ -84,17 +80,13 @@ def _without_title(head: Head) -> Head:
     def is_title(fields: list[str]) -> bool:
         return sum(map(bool, fields)) <= usual // 2 and not NUMBER.fullmatch(next(filter(None, fields)))
 
-    while len(head) > 1 and (
-        is_title(head[0][1]) or (head[0][1][0].startswith("#") and len(head[0][1]) != usual)
-    ):
+    while len(head) > 1 and (is_title(head[0][1]) or (head[0][1][0].startswith("#") and len(head[0][1]) != usual)):
         head = head[1:]
     return head
 
 
 def _is_header(first: list[str], rest: list[list[str]], known_names: Collection[str]) -> bool:
-    if {name.casefold() for name in known_names if not NUMBER.fullmatch(name)} & {
-        cell.casefold() for cell in first
-    }:
+    if {name.casefold() for name in known_names if not NUMBER.fullmatch(name)} & {cell.casefold() for cell in first}:
         return True
     counted = [str(index) for index in range(len(first) - 1)]
     if len(counted) > 2 and first[:-1] == counted:  # What pandas writes for columns without names.

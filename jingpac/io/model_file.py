@@ -21,9 +21,7 @@ def save(model: Any, path: PathLike) -> None:
 
     Parameters that are functions, such as `callback`, are stored as None.
     """
-    document = {"format": FORMAT, "version": VERSION, "written_by": jingpac.__version__} | _model_document(
-        model
-    )
+    document = {"format": FORMAT, "version": VERSION, "written_by": jingpac.__version__} | _model_document(model)
     write_text(path, json.dumps(document, allow_nan=False, separators=(",", ":")) + "\n")
 
 
@@ -58,10 +56,7 @@ def _model_document(model: Any) -> Document:
 def _restored(document: Document) -> Any:
     model = _decoded({key: document[key] for key in ("model", "parameters")})
     if isinstance(model, HybridClassifier):
-        model.gp_, model.fallback_ = (
-            _restored(document["parts"]["gp"]),
-            _restored(document["parts"]["fallback"]),
-        )
+        model.gp_, model.fallback_ = (_restored(document["parts"]["gp"]), _restored(document["parts"]["fallback"]))
     model._restore(document["fitted"])
     return model
 
@@ -72,10 +67,7 @@ def _settings_document(model: Any) -> Document:
             f"a model file cannot hold {type(model).__name__}, which is not one of jingpac's estimators; "
             "store the model with joblib.dump instead"
         )
-    return {
-        "model": name,
-        "parameters": {key: _encoded(value) for key, value in model.get_params(deep=False).items()},
-    }
+    return {"model": name, "parameters": {key: _encoded(value) for key, value in model.get_params(deep=False).items()}}
 
 
 def _encoded(value: Any) -> Any:

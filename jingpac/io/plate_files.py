@@ -29,9 +29,7 @@ def plate_reader(name: str, head: list[str]) -> Callable[[str, str], Table] | No
     words = [line.split() for line in head]
     if ".red." in f"{name}." or _mostly_reduced(words):
         return read_reduced
-    numbers = [
-        abs(int(word)) for line in head if (match := _EXTENDED.fullmatch(line)) for word in match[1].split()
-    ]
+    numbers = [abs(int(word)) for line in head if (match := _EXTENDED.fullmatch(line)) for word in match[1].split()]
     # Nearly every word of an image has ink in its third row; a plain table of four integers is smaller.
     looks_extended = 2 * len(numbers) >= 4 * len(head) and median(numbers) >= 1 << 16
     return read_extended if ".ext." in f"{name}." or looks_extended else None
@@ -61,9 +59,7 @@ def read_extended(path: str, text: str) -> Table:
     outside = (words >= 1 << 8 * np.array(ROWS_PER_WORD)) | (words < [0, 0, 0, -(1 << 31)])
     if outside.any():
         row, word = np.argwhere(outside)[0]
-        raise ValueError(
-            f"{place(row)}: word {word + 1}, {words[row, word]}, has a bit outside the 13x8 image"
-        )
+        raise ValueError(f"{place(row)}: word {word + 1}, {words[row, word]}, has a bit outside the 13x8 image")
     image_rows = [4 * word + row for word, n_rows in enumerate(ROWS_PER_WORD) for row in range(n_rows)]
     octets = np.ascontiguousarray(words.astype("<u4").view(np.uint8)[:, image_rows])
     return _table(path, np.unpackbits(octets, axis=1, bitorder="little"), symbols, EXTENDED_SHAPE, place)
@@ -91,9 +87,7 @@ def _split(
     if 0 < n_without <= len(symbols) / 2:
         raise ValueError(f"{place(symbols.index(None))}: one field fewer than the other lines")
     if 0 < n_without < len(symbols):
-        raise ValueError(
-            f"{place(list(map(bool, symbols)).index(True))}: one field more than the other lines"
-        )
+        raise ValueError(f"{place(list(map(bool, symbols)).index(True))}: one field more than the other lines")
     return fields, symbols
 
 
@@ -113,11 +107,7 @@ def _fault_in_extended(line: str) -> str:
 
 
 def _table(
-    path: str,
-    bits: NDArray[np.uint8],
-    symbols: list[str | None],
-    shape: tuple[int, int],
-    place: Callable[[int], str],
+    path: str, bits: NDArray[np.uint8], symbols: list[str | None], shape: tuple[int, int], place: Callable[[int], str]
 ) -> Table:
     cells, names, has_labels = pd.DataFrame(bits, copy=False), pixel_names(shape), symbols[0] is not None
     if has_labels:

@@ -31,11 +31,7 @@ class Records:
         if self.separator == SPACES:
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
         reader = csv.reader(
-            lines,
-            delimiter=self.separator,
-            quotechar=self.quote,
-            escapechar=self.escape,
-            skipinitialspace=True,
+            lines, delimiter=self.separator, quotechar=self.quote, escapechar=self.escape, skipinitialspace=True
         )
         start = self.first_line
         try:

@@ -5,11 +5,7 @@ from typing import Any
 import jingpac
 from jingpac.core.parameters import check_choice
 
-MODELS = {
-    "hybrid": "HybridClassifier",
-    "gp": "GPClassifier",
-    "backprop": "BackpropClassifier",
-}
+MODELS = {"hybrid": "HybridClassifier", "gp": "GPClassifier", "backprop": "BackpropClassifier"}
 
 
 def model_class(name: str) -> Any:

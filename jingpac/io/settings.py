@@ -25,9 +25,7 @@ def apply_settings(model: Any, assignments: Iterable[str]) -> None:
 def _full_key(key: str, known: list[str]) -> str:
     matches = [key] if key in known else [name for name in known if name.endswith(f"__{key}")]
     if len(matches) > 1:
-        raise ValueError(
-            f"{key!r} could be {' or '.join(name.replace('__', '.') for name in matches)}; say which"
-        )
+        raise ValueError(f"{key!r} could be {' or '.join(name.replace('__', '.') for name in matches)}; say which")
     if not matches:
         near = get_close_matches(key, known + [name.split("__")[-1] for name in known], 1)
         hint = f"; did you mean {near[0].replace('__', '.')!r}?" if near else ""

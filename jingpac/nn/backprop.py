@@ -110,9 +110,7 @@ class BackpropClassifier(Classifier):
         self.network_.scaling = input_scaling(table)
         randomise(self.network_, rng)
         labels = Labels(classes.astype(np.int64), class_weights / class_weights[classes].mean())
-        watch = self._follow(
-            minibatch_epochs(self.network_, kernel_table(table), labels, schedule, rng), schedule
-        )
+        watch = self._follow(minibatch_epochs(self.network_, kernel_table(table), labels, schedule, rng), schedule)
         return self._finish(watch.history(), str(watch.reason))
 
     def _schedule(self, n_rows: int) -> Schedule:
@@ -124,9 +122,7 @@ class BackpropClassifier(Classifier):
         check_number("input_noise", self.input_noise, 0, optional=True)
         n_epochs = self.max_epochs or max(FEWEST_EPOCHS, FEWEST_STEPS // -(-n_rows // self.batch_size))
         noise = (
-            min(MOST_NOISE, NOISE_PER_COLUMN * self.n_features_in_)
-            if self.input_noise is None
-            else self.input_noise
+            min(MOST_NOISE, NOISE_PER_COLUMN * self.n_features_in_) if self.input_noise is None else self.input_noise
         )
         rates = map(float, (self.learning_rate, self.weight_decay, noise))
         return Schedule(int(min(self.batch_size, n_rows)), int(n_epochs), *rates)
@@ -135,9 +131,7 @@ class BackpropClassifier(Classifier):
         sizes = np.atleast_1d(np.array(self.hidden_layer_sizes, dtype=object)).tolist()
         for size in sizes:
             check_count("each of hidden_layer_sizes", size)
-        return Network.layered(
-            [self.n_features_in_, *sizes, n_outputs], [self.activation] * len(sizes) + ["linear"]
-        )
+        return Network.layered([self.n_features_in_, *sizes, n_outputs], [self.activation] * len(sizes) + ["linear"])
 
     def _follow(self, epochs: Iterator[tuple[float, Floats]], schedule: Schedule) -> Watch:
         """Run the epochs under the stopping rules, and leave the best weights in `network_`."""
@@ -145,9 +139,7 @@ class BackpropClassifier(Classifier):
         check_count("patience", self.patience, optional=True)
         check_positive("max_time", self.max_time, optional=True)
         check_function("callback", self.callback)
-        rules = StopRules(
-            schedule.n_epochs, self.patience, self.error_goal, self.max_time, "max_epochs", "error_goal"
-        )
+        rules = StopRules(schedule.n_epochs, self.patience, self.error_goal, self.max_time, "max_epochs", "error_goal")
         watch, best_error, best = Watch(rules), math.inf, None
         try:
             with one_blas_thread(), progress_bar("training", rules.max_steps, self.verbose) as update:

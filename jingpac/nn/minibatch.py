@@ -105,22 +105,8 @@ def minibatch_epochs(
     for epoch in range(schedule.n_epochs):
         order, loss = generator.permutation(len(X)), 0.0
         for start in range(0, len(X), rows_per_call):
-            done, rows = (
-                epoch * steps_per_epoch + start // schedule.batch_size,
-                order[start : start + rows_per_call],
-            )
+            done, rows = (epoch * steps_per_epoch + start // schedule.batch_size, order[start : start + rows_per_call])
             loss += train_on_rows(
-                X,
-                labels,
-                rows,
-                network.layout,
-                network.scaling,
-                schedule,
-                done,
-                n_steps,
-                adam,
-                batch,
-                noise,
-                stream,
+                X, labels, rows, network.layout, network.scaling, schedule, done, n_steps, adam, batch, noise, stream
             )
         yield loss / total_weight, parameters

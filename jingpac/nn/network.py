@@ -39,9 +39,7 @@ class Network:
     [0.0, 1.0, 1.0, 0.0]
     """
 
-    def __init__(
-        self, n_inputs: int, activations: Sequence[str], links: ArrayLike, outputs: ArrayLike
-    ) -> None:
+    def __init__(self, n_inputs: int, activations: Sequence[str], links: ArrayLike, outputs: ArrayLike) -> None:
         self.n_inputs = int(n_inputs)
         self.kinds = np.array([activation_code(name) for name in activations], np.int64)
         self.links = np.array(links, np.int64).reshape(-1, 2)
@@ -54,15 +52,11 @@ class Network:
     def layered(cls, sizes: Sequence[int], activations: Sequence[str]) -> Self:
         """Fully linked layers. `sizes` starts with the inputs; `activations` has a name for each later layer."""
         if len(activations) != len(sizes) - 1 or min(sizes) < 1:
-            raise ValueError(
-                f"layers of sizes {list(sizes)} need {len(sizes) - 1} activations, and a unit each"
-            )
+            raise ValueError(f"layers of sizes {list(sizes)} need {len(sizes) - 1} activations, and a unit each")
         if sum(int(below) * int(above) for below, above in pairwise(sizes)) > MOST_PARAMETERS:
             raise ValueError(f"layers of sizes {list(sizes)} pass the limit of {MOST_PARAMETERS:,} weights")
         layers = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
-        links = [
-            np.stack(np.meshgrid(below, above), axis=-1).reshape(-1, 2) for below, above in pairwise(layers)
-        ]
+        links = [np.stack(np.meshgrid(below, above), axis=-1).reshape(-1, 2) for below, above in pairwise(layers)]
         names = [name for name, size in zip(activations, sizes[1:], strict=True) for _ in range(size)]
         return cls(sizes[0], names, np.concatenate(links), layers[-1])
 
@@ -154,9 +148,7 @@ class Network:
         network = cls(n_inputs, stored_texts(document, "activations"), links, outputs)
         network.weights = stored_floats(document, "weights", sources.shape)
         network.biases = stored_floats(document, "biases", network.biases.shape)
-        network.scaling = Scaling(
-            *(stored_floats(document, f"input_{name}", (n_inputs,)) for name in Scaling._fields)
-        )
+        network.scaling = Scaling(*(stored_floats(document, f"input_{name}", (n_inputs,)) for name in Scaling._fields))
         return network
 
 

@@ -68,9 +68,7 @@ def blas_forward(weights: Floats, sources: Floats, sums: Floats) -> None:
 
 
 @blas_kernel
-def blas_backward(
-    weights: Floats, sources: Floats, deltas: Floats, gradient: Floats, returned: Floats
-) -> None:
+def blas_backward(weights: Floats, sources: Floats, deltas: Floats, gradient: Floats, returned: Floats) -> None:
     np.dot(deltas, sources.T, gradient.reshape(len(deltas), len(sources)))
     if len(returned):
         np.dot(weights.reshape(len(deltas), len(sources)).T, deltas, returned)
@@ -112,10 +110,7 @@ def forward(layout: Layout, parameters: Floats, batch: Batch) -> None:
 @float_kernel
 def backward(layout: Layout, parameters: Floats, batch: Batch, gradient: Floats) -> None:
     """From the loss's slope at each unit's value, in `batch.deltas`, fill in the gradient, summed over rows."""
-    bias_gradient, one = (
-        gradient[len(gradient) - len(layout.kinds) + layout.n_inputs :],
-        gradient.dtype.type(1),
-    )
+    bias_gradient, one = (gradient[len(gradient) - len(layout.kinds) + layout.n_inputs :], gradient.dtype.type(1))
     for stage in range(len(layout.stages) - 1, -1, -1):
         first, end, low, high, start = layout.stages[stage]
         stop, sources = start + (end - first) * (high - low), batch.values[low:high]
@@ -133,9 +128,7 @@ def backward(layout: Layout, parameters: Floats, batch: Batch, gradient: Floats)
                     add_multiple(parameters[link], deltas, batch.deltas[source])
         if by_blas:
             returned = batch.spare[low : high if high > layout.n_inputs else low]
-            blas_backward(
-                parameters[start:stop], sources, batch.deltas[first:end], gradient[start:stop], returned
-            )
+            blas_backward(parameters[start:stop], sources, batch.deltas[first:end], gradient[start:stop], returned)
             for source in range(max(low, layout.n_inputs), high):
                 add_multiple(one, batch.spare[source], batch.deltas[source])
     for parameter in layout.absent:

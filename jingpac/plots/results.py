@@ -25,10 +25,7 @@ def plot_confusion(model: Any, X: ArrayLike, y: ArrayLike, ax: Axes | None = Non
         ax.set_xticks(range(n_labels), names, rotation=90 if max(map(len, names)) > 3 else 0)
         ax.set_yticks(range(n_labels), names)
         for row, column in np.argwhere(confusion):
-            style = {
-                "color": "white" if shade[row, column] > 0.6 else "black",
-                "size": min(9, 160 / n_labels),
-            }
+            style = {"color": "white" if shade[row, column] > 0.6 else "black", "size": min(9, 160 / n_labels)}
             ax.text(column, row, confusion[row, column], style, ha="center", va="center")
     ax.set(xlabel="predicted", ylabel="true", title=f"{scores.accuracy:.1%} of {scores.n_rows:,} rows right")
     return ax
@@ -37,28 +34,19 @@ def plot_confusion(model: Any, X: ArrayLike, y: ArrayLike, ax: Axes | None = Non
 def plot_history(model: Any, ax: Axes | None = None) -> Axes:
     """The best fitness by generation, a line per class; or a network's error by epoch."""
     ax, history = axes_or_new(ax), model.history_
-    step, score = (
-        ("generation", "best_fitness") if "best_fitness" in history else (history.columns[0], "error")
-    )
+    step, score = ("generation", "best_fitness") if "best_fitness" in history else (history.columns[0], "error")
     curves = history.groupby("class", sort=False) if "class" in history else [(None, history)]
     for label, curve in curves:
         ax.plot(curve[step], curve[score], label=plain(label))
     if 1 < len(curves) <= 10:
         ax.legend(title="class", ncols=5, fontsize="small", columnspacing=1, handlelength=1, frameon=False)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(
-        xlabel=step, ylabel=score.replace("_", " "), yscale="log" if history[score].min() > 0 else "linear"
-    )
+    ax.set(xlabel=step, ylabel=score.replace("_", " "), yscale="log" if history[score].min() > 0 else "linear")
     return ax
 
 
 def plot_samples(
-    model: Any,
-    X: ArrayLike,
-    y: ArrayLike,
-    image_shape: tuple[int, int],
-    ax: Axes | None = None,
-    most: int = 48,
+    model: Any, X: ArrayLike, y: ArrayLike, image_shape: tuple[int, int], ax: Axes | None = None, most: int = 48
 ) -> Axes:
     """Images with the model's reading: blue if circuits settled it, orange if not, and red if wrong."""
     ax, rows, truth = axes_or_new(ax), np.asarray(X)[:most], np.asarray(y)[:most]
