@@ -43,8 +43,8 @@ def run_train(
         raise ValueError(
             f"{path}: column {data.schema.target!r} is continuous, not classes; name another with --target"
         )
-    test_data = test and read_data(test, schema=data.schema)
-    test_labels = test_data and _labels(test_data)
+    test_data = read_data(test, schema=data.schema) if test else None
+    test_labels = _labels(test_data) if test_data else None
     started, interrupted = time.perf_counter(), False
     try:
         model.fit(data.X, labels)

@@ -22,6 +22,6 @@ def draw_word(stream: Stream) -> np.uint64:
 
 
 @kernel
-def draw_below(stream: Stream, bound: int) -> np.int64:
+def draw_below(stream: Stream, bound: int) -> int:
     """A whole number in [0, bound), for a bound below 2**32."""
-    return np.int64(((draw_word(stream) >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
+    return int(np.int64(((draw_word(stream) >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32)))

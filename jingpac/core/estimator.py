@@ -27,7 +27,7 @@ class Estimator(BaseEstimator):
         return hasattr(self, "stop_reason_")
 
     def _check_training_table(self, X: ArrayLike, y: ArrayLike, **checks: Any) -> tuple[NDArray[Any], NDArray[Any]]:
-        vars(self).pop("stop_reason_", None)
+        self.__dict__.pop("stop_reason_", None)
         _refuse_text_columns(X)
         table, target = validate_data(self, X, y, ensure_all_finite=False, **checks)
         names = getattr(self, "feature_names_in_", None)
@@ -57,7 +57,7 @@ class Estimator(BaseEstimator):
 
     def _adopt_schema(self, schema: InputSchema) -> None:
         self.schema_, self.n_features_in_ = schema, len(schema.feature_names)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if schema.named:
             self.feature_names_in_ = np.array(schema.feature_names, dtype=object)
 

@@ -35,11 +35,6 @@ def inline_kernel(function: Function) -> Function:
     return _compiled(function, inline="always")
 
 
-def float_kernel(function: Function) -> Function:
-    """A kernel whose sums may be reordered, so that they vectorise. NaN and infinity keep their meaning."""
-    return _compiled(function, nogil=True, fastmath={"reassoc", "contract", "arcp", "nsz"})
-
-
 def blas_kernel(function: Function) -> Function:
     """A kernel that calls `np.dot`, for which numba needs its reference counts."""
     return _compiled(function, nogil=True, _nrt=True)
@@ -48,7 +43,7 @@ def blas_kernel(function: Function) -> Function:
 def _compiled(function: Function, **options: Any) -> Function:
     # numba names cache files after the function, and misses edits to the kernels that it calls.
     function.__qualname__ += "_" + _fingerprint(function.__module__)
-    shared = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False, "fastmath": False}
+    shared: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
     dispatcher = numba.njit(**shared | options)(function)
     with suppress(RuntimeError):  # No folder is writable: compile in every process.
         dispatcher.enable_caching()

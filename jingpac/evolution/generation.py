@@ -75,7 +75,7 @@ def _breed(search: Search, population: Sequence[Individual], n_children: int, rn
         if len(children) != n_children:
             raise ValueError(f"select returned {len(children)} individuals when asked for {n_children}")
         rng.shuffle(children)  # A ranked selection would otherwise always pair the same neighbours.
-        changed = set()
+        changed: set[int] = set()
         for i in range(1, n_children, 2):
             if draw() < settings.crossover_rate:
                 children[i - 1], children[i] = mate(clone(children[i - 1]), clone(children[i]))

@@ -34,7 +34,7 @@ class Inputs(NamedTuple):
     """The planes again, in blocks and word-major, so that one vector instruction tries many inputs."""
 
     blocks: Words  # (blocks, words, LANES)
-    index: Integers  # (blocks, LANES)
+    ids: Integers  # (blocks, LANES)
 
 
 class Care(NamedTuple):
@@ -42,7 +42,6 @@ class Care(NamedTuple):
     masks: Words  # (2, 2, words), by the node's value and by RIGHT or WRONG.
     tallies: Integers  # (2, 2, LANES): the weight of each mask's rows where an input is 1.
     totals: Integers  # (2, 2)
-    occupied: Integers
 
 
 def blocked_inputs(planes: Words, order: Integers) -> Inputs:
@@ -54,7 +53,7 @@ def blocked_inputs(planes: Words, order: Integers) -> Inputs:
 
 def new_care(n_words: int) -> Care:
     tallies, totals = aligned_words(2, 2, LANES).view(np.int64), np.empty((2, 2), np.int64)
-    return Care(aligned_words(n_words), aligned_words(2, 2, n_words), tallies, totals, np.empty(n_words, np.int64))
+    return Care(aligned_words(n_words), aligned_words(2, 2, n_words), tallies, totals)
 
 
 @kernel
@@ -108,17 +107,22 @@ def tally_side(value: int, weight: Integers, block: Words, care: Care) -> None:
     """Weigh the right and the wrong rows where the node has `value`, for each input of `block`."""
     for verdict in range(2):
         mask, tally = care.masks[value, verdict], care.tallies[value, verdict]
-        n_occupied = total = 0
-        for word in range(len(mask)):  # Most words are empty, in no pattern that a branch could predict.
-            care.occupied[n_occupied] = word
-            n_occupied += mask[word] != 0
+        total = 0
         for lane in range(LANES):
             tally[lane] = 0
-        for word in care.occupied[:n_occupied]:
-            members, each, inputs = mask[word], weight[word], block[word]
-            total += each * popcount(members)
-            for lane in range(LANES):
-                tally[lane] += each * popcount(inputs[lane] & members)
+        for start in range(0, len(mask), 64):
+            # Most words are empty, in no pattern that a branch could predict: map the others first.
+            part, occupied = mask[start : start + 64], ZEROS
+            for offset in range(len(part)):
+                occupied |= np.uint64(part[offset] != 0) << np.uint64(offset)
+            while occupied:
+                below = occupied - np.uint64(1)
+                word = np.uint64(start + popcount(below & ~occupied))
+                occupied &= below
+                members, each, inputs = mask[word], weight[word], block[word]
+                total += each * popcount(members)
+                for lane in range(LANES):
+                    tally[lane] += each * popcount(inputs[lane] & members)
         care.totals[value, verdict] = total
 
 

@@ -131,9 +131,11 @@ class Circuit:
         votes = stored_array(document, "votes", (n_classes, None), below=n_signals)
         if not 1 <= votes.shape[1] <= 16:
             raise ValueError("votes must have 1 to 16 digits")
+        if not isinstance(document["bits_only"], bool) or (document["bits_only"] and not tests.is_bit.all()):
+            raise ValueError("bits_only does not fit the tests")
         return cls(
             tests,
-            bool(document["bits_only"]),
+            document["bits_only"],
             np.column_stack([np.where(is_xor, XOR, AND), operands]),
             votes,
             stored_array(document, "decision", (n_classes,), below=n_signals),

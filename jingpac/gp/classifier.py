@@ -19,13 +19,15 @@ from jingpac.evolution.settings import Settings
 from jingpac.gp.builder import gates_for_exactly_one
 from jingpac.gp.circuit import Circuit
 from jingpac.gp.formula import Formula, named_bits, parse_formula
-from jingpac.gp.planes import NOR, Code, are_trees
+from jingpac.gp.planes import NOR, XOR, Code, are_trees
 from jingpac.gp.primitives import DEFAULT_FUNCTIONS, decode, encode, primitive_set
 from jingpac.gp.table import BitTable, noisy_table
 from jingpac.gp.thresholds import Tests
 from jingpac.gp.tiebreak import Tiebreak
 from jingpac.gp.toolbox import Recipe, configure_within_limits, toolbox_for
 
+# A class that `class_weight` shrinks below this many rows is never the answer.
+LEAST_ROWS, NEVER_FIRES = 0.01, np.array([XOR, 0, 0], np.int32)
 BUDGETS = {
     "guided": {"population_size": 12, "generations": 20, "crossover_rate": 0.3},
     "classic": {"population_size": 500, "generations": 100, "crossover_rate": 0.9},
@@ -208,7 +210,9 @@ class GPClassifier(Classifier):
             n_jobs=self.n_jobs,
             verbose=self.verbose,
         )
-        self._keep_programs([encode([run.best]) for run in runs], tests)
+        weighs_nothing = np.bincount(classes) * class_weights < LEAST_ROWS * class_weights[classes].mean()
+        codes = [NEVER_FIRES if mute else encode([run.best]) for run, mute in zip(runs, weighs_nothing, strict=True)]
+        self._keep_programs(codes, tests)
         self._tiebreak = Tiebreak.learn(self.circuit_.count_votes(table), classes, class_weights)
         self.n_evaluations_ = sum(run.n_evaluations for run in runs)
         self.n_guided_steps_ = int(recipe.n_steps) * sum(run.n_improvements for run in runs)
@@ -243,8 +247,8 @@ class GPClassifier(Classifier):
         return toolboxes
 
     def _keep_programs(self, codes: list[Code], tests: Tests) -> None:
-        """Drop the tests that no program reads, and compile."""
-        used = np.unique(np.concatenate([code[code >= 0] for code in codes]))
+        """Drop the thresholds that no program reads, and compile."""
+        used = np.unique(np.concatenate([np.flatnonzero(tests.is_bit), *(code[code >= 0] for code in codes)]))
         self._tests = tests[used]
         self._codes = [np.where(code >= 0, np.searchsorted(used, code), code).astype(np.int32) for code in codes]
         lists = [code.tolist() for code in self._codes]

@@ -8,7 +8,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from deap import gp
 
@@ -50,20 +50,30 @@ def _number(value: float) -> str:
     return repr(value + 0.0).removesuffix(".0")
 
 
+class _Subtree(NamedTuple):
+    text: str
+    root: Any
+    inside: Any  # What an inverter at the root inverts, so that a second one can cancel it.
+
+
 def to_formula(program: Iterable[Any]) -> str:
-    stack: list[tuple[str, Any]] = []  # Each subtree's text and root.
+    stack: list[_Subtree] = []
     for node in reversed(list(program)):
+        inside = None
         if node.code >= 0:
             text = node.label
         elif node.code == NOT:
-            text, child = stack.pop()
-            text = child.negated_label if child.code >= 0 else f"not ({text})"
+            if stack[-1].root.code == NOT:
+                stack[-1] = stack[-1].inside
+                continue
+            inside = stack.pop()
+            text = inside.root.negated_label if inside.root.code >= 0 else f"not ({inside.text})"
         else:
             chains = node.code if node.code in (AND, OR, XOR) else NOT
             parts = [stack.pop(), stack.pop()]
-            texts = [text if child.code >= NOT or child.code == chains else f"({text})" for text, child in parts]
+            texts = [text if child.code >= NOT or child.code == chains else f"({text})" for text, child, _ in parts]
             text = f" {WORD_OF_GATE[node.code]} ".join(texts)
-        stack.append((text, node))
+        stack.append(_Subtree(text, node, inside))
     return stack[0][0]
 
 

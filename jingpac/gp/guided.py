@@ -194,16 +194,16 @@ def offer_pair(code: Code, step: Step, rows: Rows, inputs: Inputs, block: int, r
     # The first literal need only keep the wrong rows in reach: the second will drop more of the right ones.
     bonus = (right // wrong + 2) * (1 + draw_below(desk.stream, 4)) // 4 + 1
     _, lane, first_negated = best_literal(value, bonus, rules.can_negate, desk)
-    first = inputs.index[block, lane]
+    first = inputs.ids[block, lane]
     narrow_side(value, rows.planes[first], first_negated, care)
     block = draw_below(desk.stream, len(inputs.blocks))
     tally_side(value, rows.weight, inputs.blocks[block], care)
-    gain, lane, negated = best_literal(value, np.int64(1), rules.can_negate, desk)
+    gain, lane, negated = best_literal(value, 1, rules.can_negate, desk)
     if gain - 2 * step.price > desk.offer[SCORE]:
         at = put(draft, 1, code[step.node : desk.trace.end[step.node]])
         draft[0], draft[at] = (AND, OR) if value else (OR, AND)
         at = put_literal(draft, at + 1, first, first_negated ^ value)
-        desk.offer[LENGTH] = put_literal(draft, at, inputs.index[block, lane], negated ^ value)
+        desk.offer[LENGTH] = put_literal(draft, at, inputs.ids[block, lane], negated ^ value)
 
 
 @kernel
@@ -242,7 +242,7 @@ def best_move(code: Code, step: Step, rows: Rows, inputs: Inputs, rules: Rules, 
     for lane in range(len(desk.noise)):
         desk.noise[lane] = draws[lane] * step.heat
     desk.offer[SCORE], desk.offer[LENGTH] = desk.noise[-1] + step.heat * HEAD_START, 0
-    offer_literals(code, step, inputs.index[block], rules.moves, desk)
+    offer_literals(code, step, inputs.ids[block], rules.moves, desk)
     offer_children(code, step, rows, desk)
     if rules.can_pair and step.room >= 2 and draw_below(desk.stream, 2):
         offer_pair(code, step, rows, inputs, block, rules, desk)

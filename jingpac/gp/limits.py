@@ -42,7 +42,7 @@ def _fits(arities: bytearray, max_depth: int, max_gates: int) -> bool:
 class limited:
     """`mate` or `mutate`, except that a child past the limits is replaced by a copy of its parent.
 
-    >>> toolbox.register("mate", limited(subtree_crossover, max_depth=10))  # doctest: +SKIP
+    For example `toolbox.register("mate", limited(subtree_crossover, max_depth=10))`.
     """
 
     def __init__(self, operator: Callable[..., Any], max_depth: int = 17, max_gates: int = UNLIMITED) -> None:

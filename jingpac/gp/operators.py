@@ -4,11 +4,10 @@ from random import Random
 from typing import Any
 
 from deap import gp
+from deap.gp import PrimitiveTree as Tree
 
 from jingpac.core.parameters import check_choice
 from jingpac.core.randomness import GLOBAL_RNG, drawing_from
-
-Tree = gp.PrimitiveTree
 
 # The chance that the chosen node is a function; None leaves every node equally likely.
 NODE_CHOICES = {"koza": 0.9, "any": None, "functions": 1.0, "terminals": 0.0}

@@ -60,8 +60,8 @@ def _ctpop(typing_context: Any, word: Any) -> Any:
 
 
 @kernel
-def popcount(word: np.uint64) -> np.int64:
-    return np.int64(_ctpop(word))
+def popcount(word: np.uint64) -> int:
+    return int(np.int64(_ctpop(word)))  # type: ignore[call-arg]
 
 
 @inline_kernel

@@ -56,7 +56,7 @@ class BitProblem:
         positive = weights[positive_class] * table.class_sizes[positive_class]
         negative = weights @ table.class_sizes - positive
         if miss_weight is None:
-            miss_weight = negative / positive if positive and negative else 1.0
+            miss_weight = table.class_sizes.sum() / table.class_sizes[positive_class] - 1
         weights[positive_class] *= miss_weight
         self.total_error = (miss_weight * positive + negative) / table.n_copies
         self.balanced_size = max(2 * min(miss_weight * positive, negative) / table.n_copies, 1.0)

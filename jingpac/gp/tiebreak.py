@@ -12,6 +12,8 @@ from jingpac.core.stored import Document, stored_array, stored_floats
 
 Floats = NDArray[np.float64]
 
+PRIOR_ROWS = 0.5
+
 
 @dataclass(frozen=True, eq=False)
 class Tiebreak:
@@ -28,7 +30,8 @@ class Tiebreak:
     def learn(cls, fired: NDArray[Any], classes: NDArray[np.intp], class_weights: Floats) -> Self:
         cases = _distinct_rows(fired)[0] * fired.shape[1] + classes
         _, first, counts = np.unique(cases, return_index=True, return_counts=True)
-        return cls(fired[first].astype(np.uint8), classes[first], counts * class_weights[classes[first]])
+        weights = counts * class_weights[classes[first]] / class_weights[classes].mean()
+        return cls(fired[first].astype(np.uint8), classes[first], weights)
 
     def probabilities(self, fired: NDArray[Any]) -> Floats:
         inverse, distinct = _distinct_rows(fired)
@@ -39,10 +42,10 @@ class Tiebreak:
         return self._probabilities(distinct).argmax(axis=1)[inverse]
 
     def _probabilities(self, fired: NDArray[np.uint8]) -> Floats:
-        slopes, intercepts, prior_weight = self._naive_bayes
+        slopes, intercepts = self._naive_bayes
         scores = np.einsum("rp,cp->rc", fired, slopes) + intercepts
         weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-        weights *= prior_weight / weights.sum(axis=1, keepdims=True)
+        weights *= PRIOR_ROWS / weights.sum(axis=1, keepdims=True)
         for row, pattern in zip(weights, fired, strict=True):
             row += self._seen.get(pattern.tobytes(), 0)
             if np.count_nonzero(pattern) == 1:  # The one program that fired has the last word.
@@ -57,13 +60,13 @@ class Tiebreak:
         return seen
 
     @cached_property
-    def _naive_bayes(self) -> tuple[Floats, Floats, float]:
-        n_classes, prior_weight = self.patterns.shape[1], self.weights[self.weights > 0].min() / 2
-        totals = np.bincount(self.classes, self.weights, n_classes) + 2 * prior_weight
-        firing = np.full((n_classes, n_classes), prior_weight)
+    def _naive_bayes(self) -> tuple[Floats, Floats]:
+        n_classes = self.patterns.shape[1]
+        totals = np.bincount(self.classes, self.weights, n_classes).clip(1e-300)
+        firing = np.full((n_classes, n_classes), PRIOR_ROWS)
         np.add.at(firing, self.classes, self.patterns * self.weights[:, None])
-        rates = (firing / totals[:, None]).clip(1e-12, 1 - 1e-12)
-        return np.log(rates / (1 - rates)), np.log(totals) + np.log1p(-rates).sum(axis=1), prior_weight
+        rates = (firing / (totals[:, None] + 2 * PRIOR_ROWS)).clip(1e-12, 1 - 1e-12)
+        return np.log(rates / (1 - rates)), np.log(totals) + np.log1p(-rates).sum(axis=1)
 
     def to_document(self) -> Document:
         return {name: getattr(self, name).tolist() for name in ("patterns", "classes", "weights")}

@@ -59,7 +59,6 @@ class Records:
                     keep_default_na=False,
                     na_values=[""],
                     skipinitialspace=True,
-                    float_precision="round_trip",
                 )
         except pd.errors.EmptyDataError:
             raise ValueError(f"{self.path}: no rows of data") from None

@@ -1,14 +1,11 @@
 """Activation functions and their slopes, as vector loops."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from jingpac.core.kernel import float_kernel, kernel
-
-Floats = NDArray[np.floating[Any]]
+from jingpac.core.kernel import kernel
+from jingpac.core.vectors import Floats, multiply_add
 
 ACTIVATIONS = ("linear", "relu", "tansig", "logsig", "gaussian", "hardlim")
 LINEAR, RELU, TANSIG, LOGSIG, GAUSSIAN, HARDLIM = range(len(ACTIVATIONS))
@@ -25,18 +22,18 @@ def activation_code(name: str) -> int:
     return ACTIVATIONS.index(known)
 
 
-@float_kernel
+@kernel
 def exp(x: float) -> float:
     """The C library's `exp` would stop a loop from vectorising. This agrees with it to 13 digits."""
     x = -700.0 if x < -700 else 700.0 if x > 700 else np.float64(x)
-    twos = np.rint(x / LN_2)
+    twos = np.rint(x * (1 / LN_2))
     rest, series = x - twos * LN_2, 0.0
     for coefficient in TAYLOR:
-        series = series * rest + coefficient
+        series = multiply_add(series, rest, coefficient)
     return series * np.int64((np.int64(np.int32(twos)) + 1023) << 52).view(np.float64)
 
 
-@float_kernel
+@kernel
 def activate(kind: int, sums: Floats, out: Floats) -> None:
     if kind == LINEAR:
         for i in range(len(out)):

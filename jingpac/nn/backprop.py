@@ -14,7 +14,7 @@ from jingpac.core.progress import progress_bar
 from jingpac.core.randomness import Seed, own_rng
 from jingpac.core.stopping import INTERRUPTED, StopRules, Watch
 from jingpac.core.stored import Document
-from jingpac.nn.activations import Floats
+from jingpac.core.vectors import Floats
 from jingpac.nn.losses import Labels, class_probabilities, likeliest_classes, n_outputs_for
 from jingpac.nn.minibatch import Schedule, minibatch_epochs
 from jingpac.nn.network import Network, kernel_table

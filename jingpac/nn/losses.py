@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jingpac.core.kernel import float_kernel
-from jingpac.nn.activations import Floats, exp
+from jingpac.core.kernel import kernel
+from jingpac.core.vectors import Floats
+from jingpac.nn.activations import exp
 from jingpac.nn.passes import Batch, Indices, Layout
 
 
@@ -33,14 +34,14 @@ def likeliest_classes(outputs: Floats) -> NDArray[np.intp]:
     return (outputs[:, 0] > 0).astype(np.intp) if outputs.shape[1] == 1 else outputs.argmax(axis=1)
 
 
-@float_kernel
+@kernel
 def clear_deltas(layout: Layout, batch: Batch) -> None:
     for unit in range(layout.n_inputs, len(batch.deltas)):
         for row in range(batch.deltas.shape[1]):
             batch.deltas[unit, row] = 0
 
 
-@float_kernel
+@kernel
 def cross_entropy(layout: Layout, labels: Labels, rows: Indices, batch: Batch) -> float:
     """The weighted sum over `rows`, for a softmax over the outputs."""
     n_rows, outputs, values, deltas = len(rows), layout.outputs, batch.values, batch.deltas

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jingpac.core.draws import Stream, draw_below, new_stream
-from jingpac.core.kernel import float_kernel, kernel
-from jingpac.nn.activations import Floats
+from jingpac.core.kernel import kernel
+from jingpac.core.vectors import Floats
 from jingpac.nn.losses import Labels, cross_entropy
 from jingpac.nn.network import Network
 from jingpac.nn.passes import Batch, Indices, Layout, Scaling, backward, forward, load_inputs, new_batch
@@ -37,7 +37,7 @@ class Adam(NamedTuple):
     square: Floats
 
 
-@float_kernel
+@kernel
 def adam_step(adam: Adam, step: int, rate: float, decay: float) -> None:
     parameters, gradient, mean, square = adam
     real = parameters.dtype.type

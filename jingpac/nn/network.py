@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from jingpac.core.stored import Document, stored_array, stored_count, stored_floats, stored_texts
-from jingpac.nn.activations import ACTIVATIONS, Floats, activation_code
+from jingpac.core.vectors import Floats
+from jingpac.nn.activations import ACTIVATIONS, activation_code
 from jingpac.nn.layout import MOST_PARAMETERS, lay_out
 from jingpac.nn.passes import Scaling, forward, load_inputs, new_batch
 

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from jingpac.core.kernel import blas_kernel, float_kernel, kernel
-from jingpac.nn.activations import Floats, activate, times_slope
+from jingpac.core.kernel import blas_kernel, kernel
+from jingpac.core.vectors import Floats, add_multiple, dot
+from jingpac.nn.activations import activate, times_slope
 
 Indices = NDArray[np.int64]
 
@@ -43,10 +44,12 @@ class Batch(NamedTuple):
     values: Floats
     deltas: Floats
     spare: Floats
+    ones: Floats  # (n_rows,), the input of every bias.
 
 
 def new_batch(layout: Layout, n_rows: int, dtype: DTypeLike) -> Batch:
-    return Batch(*np.zeros((4, len(layout.kinds), n_rows), dtype))
+    sums, values, deltas, spare = np.zeros((4, len(layout.kinds), n_rows), dtype)
+    return Batch(sums, values, deltas, spare, np.ones(n_rows, dtype))
 
 
 @kernel
@@ -74,21 +77,7 @@ def blas_backward(weights: Floats, sources: Floats, deltas: Floats, gradient: Fl
         np.dot(weights.reshape(len(deltas), len(sources)).T, deltas, returned)
 
 
-@float_kernel
-def add_multiple(factor: float, values: Floats, total: Floats) -> None:
-    for row in range(len(total)):
-        total[row] += factor * values[row]
-
-
-@float_kernel
-def dot(a: Floats, b: Floats) -> float:
-    total = a.dtype.type(0)
-    for row in range(len(a)):
-        total += a[row] * b[row]
-    return total
-
-
-@float_kernel
+@kernel
 def forward(layout: Layout, parameters: Floats, batch: Batch) -> None:
     """From the inputs in `batch.values`, fill in the other units."""
     biases = parameters[len(parameters) - len(layout.kinds) + layout.n_inputs :]
@@ -107,7 +96,7 @@ def forward(layout: Layout, parameters: Floats, batch: Batch) -> None:
             activate(layout.kinds[unit], sums, batch.values[unit])
 
 
-@float_kernel
+@kernel
 def backward(layout: Layout, parameters: Floats, batch: Batch, gradient: Floats) -> None:
     """From the loss's slope at each unit's value, in `batch.deltas`, fill in the gradient, summed over rows."""
     bias_gradient, one = (gradient[len(gradient) - len(layout.kinds) + layout.n_inputs :], gradient.dtype.type(1))
@@ -116,11 +105,9 @@ def backward(layout: Layout, parameters: Floats, batch: Batch, gradient: Floats)
         stop, sources = start + (end - first) * (high - low), batch.values[low:high]
         by_blas = suits_blas(sources, batch.deltas[first:end])
         for unit in range(first, end):
-            deltas, total = batch.deltas[unit], gradient.dtype.type(0)
+            deltas = batch.deltas[unit]
             times_slope(layout.kinds[unit], batch.sums[unit], batch.values[unit], deltas)
-            for row in range(len(deltas)):
-                total += deltas[row]
-            bias_gradient[unit - layout.n_inputs] = total
+            bias_gradient[unit - layout.n_inputs] = dot(deltas, batch.ones)
             for source in range(low, low if by_blas else high):
                 link = start + (unit - first) * len(sources) + source - low
                 gradient[link] = dot(deltas, batch.values[source])
