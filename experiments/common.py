@@ -44,7 +44,7 @@ def spread(rows, by):
 
     def cell(values):
         values = values.dropna()
-        if values.nunique() <= 1:
+        if values.map(number).nunique() <= 1:
             return number(values.iloc[0]) if len(values) else ""
         return f"{number(values.mean())} ± {number(float(f'{values.std():.2g}'))}"
 

@@ -1,7 +1,8 @@
 """Evolve small, readable classifiers with DEAP, and use them as scikit-learn estimators."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from jingpac.core.lazy import lazy_exports
 
 __version__ = "0.1.0"
 
@@ -18,26 +19,21 @@ if TYPE_CHECKING:
 # Names are imported on first use, so that `jingpac --help` waits for neither numba nor scikit-learn.
 _HOMES = {
     "BackpropClassifier": "nn",
+    "BackpropRegressor": "nn",
+    "CascadeClassifier": "nn",
+    "CascadeRegressor": "nn",
     "GPClassifier": "gp",
     "HybridClassifier": "hybrid",
+    "LSystemClassifier": "lsystem",
     "Network": "nn",
+    "PerceptronClassifier": "nn",
+    "ThresholdGrader": "grading",
     "evolve": "evolution",
     "load": "io",
     "read_data": "io",
     "save": "io",
 }
-_SUBPACKAGES = ("datasets", "evolution", "gp", "io", "nn", "plots")
+_SUBPACKAGES = ("datasets", "evolution", "export", "gp", "grading", "io", "lsystem", "matlab", "nn", "plots")
 
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name in _SUBPACKAGES:
-        return import_module(f"jingpac.{name}")
-    if name in _HOMES:
-        return getattr(import_module(f"jingpac.{_HOMES[name]}"), name)
-    raise AttributeError(f"module 'jingpac' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return [*_HOMES, *_SUBPACKAGES, "__version__"]
+__getattr__, __dir__ = lazy_exports(__name__, _HOMES | {name: name for name in _SUBPACKAGES})

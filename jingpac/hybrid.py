@@ -134,6 +134,14 @@ class HybridClassifier(Classifier):
             if isinstance(part, Estimator):
                 part._adopt_schema(schema)
 
+    def summary(self) -> str:
+        fallback = self.fallback_.summary() if isinstance(self.fallback_, Estimator) else type(self.fallback_).__name__
+        return f"{self.gp_.summary()}, then {fallback}"
+
+    def _details(self) -> str:
+        fallback = self.fallback_.describe() if isinstance(self.fallback_, Estimator) else repr(self.fallback_)
+        return f"{self.gp_._details()}\n\nThe other rows go to the fallback.\n{fallback}"
+
     def _restore(self, document: Document) -> None:
         widths = {self.gp_.n_features_in_, self.fallback_.n_features_in_}
         super()._restore(document)

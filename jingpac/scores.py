@@ -1,12 +1,14 @@
 """How well a model does on labelled rows."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from sklearn.base import is_regressor
+from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
 from jingpac.core.estimator import MOST_CLASSES
 
@@ -56,6 +58,27 @@ class Scores:
         circuits = {key: value for key, value in self.circuits.items() if key != "gates_by_class"}
         tables = {"classes": self.by_class().to_dict("records"), "confusion": self.confusion.tolist()}
         return {"accuracy": self.accuracy, "n_rows": self.n_rows} | circuits | tables
+
+
+@dataclass(frozen=True)
+class Errors:
+    """A regressor's scores."""
+
+    n_rows: int
+    r2: float
+    rmse: float
+    mae: float
+
+    def to_document(self) -> dict[str, Any]:
+        return {key: value if np.isfinite(value) else None for key, value in asdict(self).items()}
+
+
+def score_model(model: Any, X: ArrayLike, y: NDArray[Any]) -> Scores | Errors:
+    if not is_regressor(model):
+        return Scores.of(model, X, y)
+    predicted = model.predict(X)
+    measures = r2_score, root_mean_squared_error, mean_absolute_error
+    return Errors(len(y), *(float(measure(y, predicted)) for measure in measures))
 
 
 def _indexed(y: NDArray[Any], classes: list[Any]) -> tuple[list[Any], NDArray[np.intp]]:

@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 import jingpac
 from jingpac import HybridClassifier
 from jingpac.datasets import load_digit_bits
-from tests.estimators import quick_gp
+from tests.estimators.circuits import quick_gp
 
 X, y = load_digit_bits()
 

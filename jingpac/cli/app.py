@@ -46,7 +46,13 @@ def demo(
 def train(
     data: DataFile,
     output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The model file to write.")],
-    model: Annotated[str, Option(metavar="NAME", help="hybrid, gp or backprop.")] = "hybrid",
+    model: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="hybrid, gp, grader, perceptron, backprop, cascade, lsystem, backprop-regressor or cascade-regressor.",
+        ),
+    ] = "hybrid",
     target: Target = None,
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a parameter; may be repeated.")

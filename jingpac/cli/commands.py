@@ -11,15 +11,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.base import is_regressor
 
-from jingpac.cli.printing import describe, printable, score_tables, summary
+from jingpac.cli.printing import score_text
 from jingpac.core.files import check_writable, write_text
 from jingpac.core.stopping import Interrupted
+from jingpac.core.text import printable
 from jingpac.core.validation import CellError
 from jingpac.io import Data, load, read_data, save
 from jingpac.io.registry import model_class
 from jingpac.io.settings import apply_settings
-from jingpac.scores import Scores
+from jingpac.scores import score_model
 
 EXIT_INTERRUPTED = 130
 
@@ -36,15 +38,11 @@ def run_train(
     apply_settings(model, settings)
     _check_output(output, path, test)
     data = read_data(path, target)
-    labels = _labels(data)
-    if len(np.unique(labels)) < 2:
-        raise ValueError(f"{data.place(0)}: every row has the one class {labels[0].item()!r}; at least two are needed")
-    if labels.dtype.kind == "f":
-        raise ValueError(
-            f"{path}: column {data.schema.target!r} is continuous, not classes; name another with --target"
-        )
+    labels = _labels(data, model)
+    if not is_regressor(model):
+        _check_classes(data, labels)
     test_data = read_data(test, schema=data.schema) if test else None
-    test_labels = _labels(test_data) if test_data else None
+    test_labels = _labels(test_data, model) if test_data else None
     started, interrupted = time.perf_counter(), False
     try:
         model.fit(data.X, labels)
@@ -54,13 +52,13 @@ def run_train(
     save(model, output)
     for note in data.notes:
         tell(f"Note: {note}.")
-    tell(f"Trained on {len(labels):,} rows in {time.perf_counter() - started:.1f} s: {summary(model)}.")
+    tell(f"Trained on {len(labels):,} rows in {time.perf_counter() - started:.1f} s: {model.summary()}.")
     tell(f"{'Interrupted; saved the best model so far' if interrupted else 'Saved'} to {output}.")
     if interrupted:
         sys.exit(EXIT_INTERRUPTED)
     if test_data and test_labels is not None:
         with _naming_lines(test_data):
-            print(score_tables(Scores.of(model, test_data.X, test_labels)))
+            print(score_text(score_model(model, test_data.X, test_labels)))
 
 
 def run_predict(model_path: Path, path: Path, output: Path | None) -> None:
@@ -81,19 +79,35 @@ def run_evaluate(model_path: Path, path: Path, target: str | None, as_json: bool
     model = load(model_path)
     data = read_data(path, target, schema=model.schema_)
     with _naming_lines(data):
-        scores = Scores.of(model, data.X, _labels(data))
-    print(json.dumps(scores.to_document()) if as_json else score_tables(scores))
+        scores = score_model(model, data.X, _labels(data, model))
+    print(json.dumps(scores.to_document()) if as_json else score_text(scores))
 
 
 def run_show(model_path: Path) -> None:
-    print(describe(load(model_path)))
+    print(load(model_path).describe())
 
 
-def _labels(data: Data) -> NDArray[Any]:
+def _labels(data: Data, model: Any) -> NDArray[Any]:
     if data.y is None:
         wanted = f" in a column {data.schema.target!r}" if data.schema.named and data.schema.target else ""
         raise ValueError(f"{data.place(0)}: no labels{wanted}, and this command needs them")
-    return data.y
+    if not is_regressor(model):
+        return data.y
+    values = pd.to_numeric(pd.Series(data.y).astype(str).str.replace(",", "."), errors="coerce").to_numpy(float)
+    if not np.isfinite(values).all():
+        row = int(np.argmin(np.isfinite(values)))
+        raise ValueError(f"{data.place(row)}: the target {str(data.y[row])!r} is not a number")
+    return values
+
+
+def _check_classes(data: Data, labels: NDArray[Any]) -> None:
+    if (labels == labels[0]).all():
+        raise ValueError(f"{data.place(0)}: every row has the one class {labels[0].item()!r}; at least two are needed")
+    if labels.dtype.kind == "f":
+        raise ValueError(
+            f"{data.place(0)}: column {data.schema.target!r} is continuous, not classes; "
+            "name another with --target, or use --model backprop-regressor"
+        )
 
 
 def _check_output(output: Path, *inputs: Path | None) -> None:

@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.model_selection import train_test_split
 
-from jingpac.cli.printing import summary, wrapped
 from jingpac.core.files import check_writable
+from jingpac.core.text import indented
 from jingpac.datasets import load_digit_bits
 from jingpac.hybrid import HybridClassifier
 from jingpac.io.table import pixel_names
@@ -29,12 +29,12 @@ def run_demo(output: Path, seed: int | None) -> None:
     model = HybridClassifier(random_state=seed, verbose=int(sys.stderr.isatty())).fit(X_train, y_train)
 
     scores = Scores.of(model, X_test, y_test)
-    print(f"The model: {summary(model)}.")
+    print(f"The model: {model.summary()}.")
     print(f"Accuracy on {scores.n_rows} held-out rows: {scores.accuracy:.1%}.")
     print(f"The circuits settle {scores.circuits['settled']:.1%} of them alone; the network reads the rest.")
     smallest = int(np.argmin(scores.circuits["gates_by_class"]))
     print(f"\nThe whole circuit for {model.classes_[smallest]} (r2c5 is the pixel in row 2, column 5):")
-    print(wrapped(str(model.gp_.programs_[smallest])))
+    print(indented(str(model.gp_.programs_[smallest])))
 
     figure = Figure(figsize=(14, 4.6), layout="constrained")
     samples, confusion, history = figure.subplots(1, 3)

@@ -48,6 +48,17 @@ class Estimator(BaseEstimator):
         check_finite(table, getattr(self, "feature_names_in_", None))
         return table
 
+    def summary(self) -> str:
+        """The fitted model's size, in a few words."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        """The fitted model as text, as `jingpac show` prints it."""
+        return f"{type(self).__name__}: {self.summary()}\n{self._details()}"
+
+    def _details(self) -> str:
+        raise NotImplementedError
+
     def _finish(self, history: pd.DataFrame, stop_reason: str) -> Self:
         """End a fit. Ctrl-C is passed on only now, when the model is usable."""
         self.history_, self.stop_reason_ = history, stop_reason

@@ -1,5 +1,16 @@
 """Bundled and generated data. Each function returns `X, y`, and none downloads anything."""
 
-from jingpac.datasets.digits import load_digit_bits
+from jingpac.core.lazy import lazy_exports
 
-__all__ = ["load_digit_bits"]
+_HOMES = {
+    "load_alphabet": "alphabet",
+    "load_digit_bits": "digits",
+    "make_corks": "corks",
+    "make_damped_response": "benchmarks",
+    "make_parity": "benchmarks",
+    "make_plates": "plates",
+    "make_two_spirals": "benchmarks",
+}
+
+__all__ = list(_HOMES)
+__getattr__, __dir__ = lazy_exports(__name__, _HOMES)

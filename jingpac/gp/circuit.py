@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jingpac.core.stored import Document, stored_array, stored_count
+from jingpac.core.text import counted
 from jingpac.core.validation import check_bits
 from jingpac.gp.builder import FALSE, TRUE, Builder
 from jingpac.gp.planes import AND, XOR, Integers
@@ -141,6 +142,10 @@ class Circuit:
             stored_array(document, "decision", (n_classes,), below=n_signals),
             stored_count(document, "resolved", below=n_signals),
         )
+
+
+def circuit_size(n_gates: int, n_comparisons: int) -> str:
+    return counted(n_gates, "gate") + (f" on {counted(n_comparisons, 'comparison')}" if n_comparisons else "")
 
 
 def _feeding(signals: list[int], gates: Sequence[Sequence[int]], first_gate: int) -> set[int]:

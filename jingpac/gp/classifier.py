@@ -13,11 +13,12 @@ from jingpac.core.estimator import Classifier, ClassWeight
 from jingpac.core.parameters import check_count, check_function
 from jingpac.core.randomness import Seed, own_rng
 from jingpac.core.stored import Document, stored_array, stored_count
+from jingpac.core.text import counted, indented, printable
 from jingpac.evolution.loop import Callback, evolve_together
 from jingpac.evolution.run import combined_history, last_stop_reason
 from jingpac.evolution.settings import Settings
 from jingpac.gp.builder import gates_for_exactly_one
-from jingpac.gp.circuit import Circuit
+from jingpac.gp.circuit import Circuit, circuit_size
 from jingpac.gp.formula import Formula, named_bits, parse_formula
 from jingpac.gp.planes import NOR, XOR, Code, are_trees
 from jingpac.gp.primitives import DEFAULT_FUNCTIONS, decode, encode, primitive_set
@@ -293,6 +294,17 @@ class GPClassifier(Classifier):
         """Each class's share of the training rows on which the same programs fired."""
         votes = self.votes(X)
         return self._tiebreak.probabilities(votes)
+
+    def summary(self) -> str:
+        return circuit_size(self.n_gates_, self.n_comparisons_)
+
+    def _details(self) -> str:
+        lines = ["A row is settled when exactly one program is true."]
+        if self.schema_.image_shape:
+            lines.append("r2c5 is the pixel in row 2, column 5, counted from 0 at the top left.")
+        for label, program, n_gates in zip(self.classes_, self.programs_, self.circuit_.gates_by_class(), strict=True):
+            lines += ["", f"{printable(label)} ({counted(n_gates, 'gate')}):", indented(str(program))]
+        return "\n".join(lines)
 
     def _to_document(self) -> Document:
         return super()._to_document() | {

@@ -16,7 +16,7 @@ from jingpac.io import cells as convert
 from jingpac.io.formats import open_table
 from jingpac.io.table import Table, excerpt
 
-USUAL_TARGETS = ("class", "label", "target")
+USUAL_TARGETS = ("class", "label", "target", "grade")
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ def read_data(
 
     Parameters
     ----------
-    target : the column of labels, by name or by position from 0. By default the one called "class", "label" or
-        "target", or else the last.
+    target : the column of labels, by name or by position from 0. By default the one called "class", "label",
+        "target" or "grade", or else the last.
     schema : a model's `schema_`, to read the file as that model's training file was read.
     labels : with a schema, False skips the labels, so that they may be blank.
     """

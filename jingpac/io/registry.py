@@ -5,7 +5,17 @@ from typing import Any
 import jingpac
 from jingpac.core.parameters import check_choice
 
-MODELS = {"hybrid": "HybridClassifier", "gp": "GPClassifier", "backprop": "BackpropClassifier"}
+MODELS = {
+    "hybrid": "HybridClassifier",
+    "gp": "GPClassifier",
+    "grader": "ThresholdGrader",
+    "perceptron": "PerceptronClassifier",
+    "backprop": "BackpropClassifier",
+    "cascade": "CascadeClassifier",
+    "lsystem": "LSystemClassifier",
+    "backprop-regressor": "BackpropRegressor",
+    "cascade-regressor": "CascadeRegressor",
+}
 
 
 def model_class(name: str) -> Any:

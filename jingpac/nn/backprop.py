@@ -19,6 +19,7 @@ from jingpac.nn.losses import Labels, class_probabilities, likeliest_classes, n_
 from jingpac.nn.minibatch import Schedule, minibatch_epochs
 from jingpac.nn.network import Network, kernel_table
 from jingpac.nn.start import input_scaling, randomise
+from jingpac.nn.text import describe_network, network_size
 
 FEWEST_EPOCHS, FEWEST_STEPS = 20, 600
 # Many columns back each other up, and gain from noise; a few carry detail that it would blur.
@@ -172,6 +173,12 @@ class BackpropClassifier(Classifier):
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         return class_probabilities(self._scores(X))
+
+    def summary(self) -> str:
+        return network_size(self.network_)
+
+    def _details(self) -> str:
+        return describe_network(self.network_, self.schema_.feature_names)
 
     def _to_document(self) -> Document:
         return super()._to_document() | {"network": self.network_.to_document()}

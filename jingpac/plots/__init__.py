@@ -1,5 +1,17 @@
 """Figures. Each function takes an `Axes` (or makes one) and returns it."""
 
-from jingpac.plots.results import plot_confusion, plot_history, plot_samples
+from jingpac.core.lazy import lazy_exports
 
-__all__ = ["plot_confusion", "plot_history", "plot_samples"]
+_HOMES = {
+    "plot_confusion": "results",
+    "plot_grown_network": "grown",
+    "plot_history": "results",
+    "plot_limits": "limits",
+    "plot_network": "networks",
+    "plot_pareto_front": "grown",
+    "plot_plane": "networks",
+    "plot_samples": "results",
+}
+
+__all__ = list(_HOMES)
+__getattr__, __dir__ = lazy_exports(__name__, _HOMES)

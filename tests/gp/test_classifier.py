@@ -10,7 +10,7 @@ from jingpac import GPClassifier
 from jingpac.datasets import load_digit_bits
 from jingpac.gp import make_toolbox, subtree_crossover
 from jingpac.gp.table import noisy_table
-from tests.estimators import quick_gp
+from tests.estimators.circuits import quick_gp
 from tests.references import interpret, multiplexer, random_bits
 
 DIGITS, LABELS = load_digit_bits()

@@ -1,0 +1,20 @@
+"""Text for a terminal."""
+
+import shutil
+import textwrap
+
+
+def printable(label: object) -> str:
+    """A label on one line, with no control character that a terminal would obey."""
+    return "".join(c if c.isprintable() or c == "\xa0" else repr(c)[1:-1] for c in str(label))
+
+
+def indented(text: str) -> str:
+    width, margin = shutil.get_terminal_size((110, 24)).columns, " " * 4
+    return textwrap.fill(
+        text, width, initial_indent=margin, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
