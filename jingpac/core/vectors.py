@@ -69,3 +69,9 @@ def dot(a: Floats, b: Floats) -> Any:
 def add_multiple(factor: Any, values: Floats, total: Floats) -> None:
     for i in range(len(total)):
         total[i] = multiply_add(factor, values[i], total[i])
+
+
+@kernel
+def copy_into(target: Floats, source: Floats) -> None:
+    for i in range(len(target)):
+        target[i] = source[i]

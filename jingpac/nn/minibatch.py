@@ -1,6 +1,5 @@
 """Minibatch training with Adam, in float32."""
 
-import math
 from collections.abc import Iterator
 from random import Random
 from typing import Any, NamedTuple
@@ -14,10 +13,8 @@ from jingpac.core.vectors import Floats
 from jingpac.nn.losses import Labels, cross_entropy
 from jingpac.nn.network import Network
 from jingpac.nn.passes import Batch, Indices, Layout, Scaling, backward, forward, load_inputs, new_batch
+from jingpac.nn.steps import Descent, adam_step, new_descent
 
-MOMENTUM, MEMORY = 0.9, 0.99  # Adam's two betas.
-# Keeps the moments of a dead unit out of the subnormal range, where arithmetic is a hundred times slower.
-TINY = 1e-15
 PRODUCTS_PER_CALL = 1 << 31  # A fraction of a second, after which Ctrl-C is heard.
 NOISE_TABLE = 8192
 
@@ -28,27 +25,6 @@ class Schedule(NamedTuple):
     learning_rate: float  # Falls in a straight line to zero.
     weight_decay: float
     input_noise: float
-
-
-class Adam(NamedTuple):
-    parameters: Floats
-    gradient: Floats
-    mean: Floats
-    square: Floats
-
-
-@kernel
-def adam_step(adam: Adam, step: int, rate: float, decay: float) -> None:
-    parameters, gradient, mean, square = adam
-    real = parameters.dtype.type
-    stride = real(rate * math.sqrt(1 - MEMORY**step) / (1 - MOMENTUM**step))
-    kept = real(max(0.0, 1 - rate * decay))
-    for i in range(len(parameters)):
-        slope = gradient[i]
-        average = mean[i] + real(1 - MOMENTUM) * (slope - mean[i])
-        mean[i] = average if abs(average) > real(TINY) else real(0)
-        square[i] += real(1 - MEMORY) * (slope * slope + real(TINY) - square[i])
-        parameters[i] = kept * parameters[i] - stride * mean[i] / np.sqrt(square[i])
 
 
 @kernel
@@ -69,7 +45,7 @@ def train_on_rows(
     schedule: Schedule,
     steps_done: int,
     n_steps: int,
-    adam: Adam,
+    adam: Descent,
     batch: Batch,
     noise: Floats,
     stream: Stream,
@@ -96,7 +72,7 @@ def minibatch_epochs(
     """Yield the mean loss and the parameters after each epoch."""
     generator, stream = np.random.default_rng(rng.getrandbits(64)), new_stream(rng.getrandbits(64))
     parameters = network.get_parameters(np.float32)
-    adam = Adam(parameters, *np.zeros((3, len(parameters)), np.float32))
+    adam = new_descent(parameters)
     batch = new_batch(network.layout, schedule.batch_size, np.float32)
     noise = generator.normal(0, schedule.input_noise, NOISE_TABLE + schedule.batch_size).astype(np.float32)
     steps_per_epoch = -(-len(X) // schedule.batch_size)

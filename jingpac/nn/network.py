@@ -100,7 +100,8 @@ class Network:
         return parameters
 
     def set_parameters(self, parameters: Floats) -> None:
-        self.weights, self.biases = np.split(parameters[self._slots].astype(np.float64), [self.n_links])
+        values = parameters[self._slots].astype(np.float64)
+        self.weights, self.biases = values[: self.n_links], values[self.n_links :]
 
     def __call__(self, X: ArrayLike) -> Floats:
         """(n_rows, n_outputs). Bytes and float32 are worked in float32, anything else in float64."""
