@@ -45,7 +45,7 @@ def run_train(
     test_labels = _labels(test_data, model) if test_data else None
     started, interrupted = time.perf_counter(), False
     try:
-        model.fit(data.X, labels)
+        model.fit(pd.DataFrame(data.X, columns=data.feature_names, copy=False), labels)
     except Interrupted:
         interrupted = True
     model._adopt_schema(data.schema)
