@@ -71,11 +71,11 @@ class LSystemClassifier(Classifier):
         With 1, the error is the share of training rows that are wrong. With more, it is the Brier score of rows
         held back in turn. By default 3; but 1 for a complete truth table, or for fewer than 20 rows.
     n_starts : int, optional
-        Random starts for each network and fold: by default 1, or up to 16 with a single fold.
+        Random starts for each network and fold: by default 1, or up to 64 with a single fold.
     max_epochs : int, optional
         Rprop epochs from each start: by default 100, or 400 with a single fold.
     weight_decay : float, optional
-        Half this, times the squared weights, is added to the summed loss: by default 0.3, or 0 with a single fold.
+        Half this, times the squared weights, is added to the summed loss: by default 1, or 0 with a single fold.
     population_size : int, default=30
         Genomes on each island.
     generations : int, default=30
@@ -199,7 +199,8 @@ class LSystemClassifier(Classifier):
         (run,) = evolve_together(
             [toolbox], settings, rng, callback=self.callback, n_jobs=self.n_jobs, verbose=self.verbose
         )
-        self.n_evaluations_, self._front = run.n_evaluations, []
+        self.n_evaluations_ = run.n_evaluations
+        self._front: list[Grown] = []
         try:
             self._keep_networks(run, problem)
         except KeyboardInterrupt:
@@ -231,10 +232,7 @@ class LSystemClassifier(Classifier):
 
     @property
     def front_(self) -> pd.DataFrame:
-        rows = [
-            (error, network.n_hidden, network.n_links, grammar.code)
-            for grammar, network, error in self._front
-        ]
+        rows = [(error, network.n_hidden, network.n_links, grammar.code) for grammar, network, error in self._front]
         return pd.DataFrame(rows, columns=["error", "n_hidden", "n_links", "code"])
 
     def pick(self, row: int) -> Self:

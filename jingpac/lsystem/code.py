@@ -88,8 +88,8 @@ class _Reader:
         self.brackets = [_Bracket(0, 0)]
 
     def read(self) -> Graph:
-        for self.position, character in enumerate(self.code):
-            bracket = self.brackets[-1]
+        for position, character in enumerate(self.code):
+            self.position, bracket = position, self.brackets[-1]
             if character.isalpha():
                 unit = [len(self.feeds)]
                 self.feeds.append(set())

@@ -29,7 +29,7 @@ class Trial(NamedTuple):
 
 
 def pareto_front(trials: Iterable[Trial]) -> tuple[Trial, ...]:
-    """The trials that no other beats on error, units and links at once, smallest first. Of equals, the first is kept."""
+    """The trials that no other beats on error, units and links at once, smallest first. Of equals, the first stays."""
     best: dict[tuple[int, int], Trial] = {}
     for trial in trials:
         if trial.error < best.setdefault(trial.size, trial).error:

@@ -25,10 +25,11 @@ from jingpac.nn.start import input_scaling
 
 N_FOLDS, FEWEST_ROWS_TO_FOLD = 3, 20
 SEARCH_ROWS, FINAL_ROWS = 1200, 20_000  # Larger tables are sampled.
-EXACT_STARTS, EXACT_EPOCHS, EXACT_PATIENCE = 16, 400, 25
-FOLD_EPOCHS, FOLD_PATIENCE, FOLD_DECAY = 100, 8, 0.3
+EXACT_STARTS, EXACT_EPOCHS, EXACT_PATIENCE = 64, 400, 50
+FOLD_EPOCHS, FOLD_PATIENCE, FOLD_DECAY = 100, 8, 1.0
 FINAL_STARTS, FINAL_EPOCHS, FINAL_PATIENCE = 8, 300, 40
-WORK_PER_CALL = 10**9  # Rows x links x epochs x starts: the trainer cannot hear Ctrl-C.
+# Rows x links x epochs x starts. Larger networks get fewer starts: the smallest that will do are the hardest to train.
+EXACT_WORK, FINAL_WORK = 3 * 10**7, 10**9
 DIRECT_LINKS_COST = 0.002
 REMEMBERED_GRAPHS = 2048
 ERROR_DIGITS = 4  # A smaller gain on held-back rows is noise, and would only crowd the front.
@@ -131,7 +132,7 @@ class NetworkProblem:
         rows, long_run = self._sampled(FINAL_ROWS), max(FINAL_EPOCHS, self.recipe.max_epochs or 0)
         with one_blas_thread():
             if self.n_folds > 1:
-                n_starts = min(FINAL_STARTS, max(1, WORK_PER_CALL // (len(rows.X) * network.n_links * long_run)))
+                n_starts = _starts_within(FINAL_WORK, network, rows, long_run, FINAL_STARTS)
                 self._train(network, rows, seed, n_starts, long_run, FINAL_PATIENCE)
                 return network
             # The search's own training stops at the first weights that are right. Widen their thin margins.
@@ -167,12 +168,11 @@ class NetworkProblem:
 
     def _train_exactly(self, network: Network, seed: int) -> Outcome:
         n_epochs = self.recipe.max_epochs or EXACT_EPOCHS
-        affordable = max(1, WORK_PER_CALL // (len(self._sample.X) * network.n_links * n_epochs))
-        n_starts = self.recipe.n_starts or min(EXACT_STARTS, affordable)
+        n_starts = self.recipe.n_starts or _starts_within(EXACT_WORK, network, self._sample, n_epochs, EXACT_STARTS)
         return self._train(network, self._sample, seed, n_starts, n_epochs, EXACT_PATIENCE, stop_when_right=True)
 
     def _train(
-        self, network: Network, rows: Rows, seed: int, n_starts: int, n_epochs: int, patience: int, **policy: bool
+        self, network: Network, rows: Rows, seed: int, n_starts: int, n_epochs: int, patience: int, **policy: Any
     ) -> Outcome:
         decay = self.recipe.weight_decay
         if decay is None:
@@ -186,9 +186,12 @@ class NetworkProblem:
             max_epochs=int(n_epochs),
             patience=patience,
             weight_decay=decay / len(rows.X),
-            warm_start=policy.get("warm_start", False),
-            stop_when_right=policy.get("stop_when_right", False),
+            **{"stop_when_right": False} | policy,
         )
+
+
+def _starts_within(work: int, network: Network, rows: Rows, n_epochs: int, most: int) -> int:
+    return min(most, max(1, work // (len(rows.X) * network.n_links * int(n_epochs))))
 
 
 def is_truth_table(X: NDArray[Any], classes: NDArray[Any]) -> bool:

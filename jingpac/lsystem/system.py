@@ -39,7 +39,7 @@ class LSystem:
         if not isinstance(axiom, str) or ARROW.search("".join(axiom.split())):
             raise ValueError(f"the axiom must be a word, such as 'ab', not {axiom!r}")
         self.axiom = "".join(axiom.split())
-        listed = filter(str.strip, rules.splitlines()) if isinstance(rules, str) else rules
+        listed = [line for line in rules.splitlines() if line.strip()] if isinstance(rules, str) else rules
         self.rules = tuple(rule if isinstance(rule, Rule) else Rule.from_text(str(rule)) for rule in listed)
         self._choices = _choices_by_symbol(self.rules)
 
@@ -81,6 +81,8 @@ class LSystem:
 
     def rewrite(self, word: str, rng: Random, max_length: int = MAX_LENGTH) -> str:
         """One step from any word."""
+        if self._choices.keys().isdisjoint(word):
+            return word
         pieces = list(word)
         for place, symbol in enumerate(word):
             for rules in self._choices.get(symbol, ()):
