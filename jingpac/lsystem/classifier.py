@@ -217,6 +217,8 @@ class LSystemClassifier(Classifier):
         """Train the best network for use, and then the rest of the front."""
         best, population = problem.trial(run.best), run.population
         self._keep_best(best, problem)
+        if run.stop_reason == INTERRUPTED:
+            return
         # A foreign `evaluate` hands down no front.
         unseen = [problem.trial(genome) for genome in population if not getattr(genome, "front", ())]
         front = pareto_front([best, *inherited_trials([run.best, *population]), *unseen])

@@ -18,10 +18,10 @@ from typing import Any, NamedTuple, Self, TypeVar
 from deap.base import Fitness
 
 from jingpac.core.randomness import GLOBAL_RNG
-from jingpac.lsystem.code import LONGEST_SKIP, layer_code
+from jingpac.lsystem.code import LONGEST_SKIP, MOST_LINKS, layer_code
 from jingpac.lsystem.grammar import Grammar, part_seed
 from jingpac.lsystem.rules import Rule
-from jingpac.lsystem.system import LSystem
+from jingpac.lsystem.system import MAX_LENGTH, LSystem
 
 Option = TypeVar("Option")
 Codons = TypeVar("Codons", bound=MutableSequence[int])
@@ -67,6 +67,15 @@ class Frame(NamedTuple):
     n_inputs: int
     n_outputs: int
     max_hidden: int
+
+    def check_size(self) -> None:
+        """Refuse now what some genome would run into during the search. A code may make a link more than once."""
+        n_sources, n_targets = self.n_inputs + self.max_hidden, self.max_hidden + self.n_outputs
+        if 2 * n_sources * n_targets > MOST_LINKS or 3 * self.n_inputs > MAX_LENGTH:
+            raise ValueError(
+                f"{self.n_inputs:,} columns, {self.n_outputs:,} outputs and max_hidden={self.max_hidden:,} allow "
+                "networks too large for a string code; select fewer columns or lower max_hidden"
+            )
 
 
 def decode(codons: Sequence[int], frame: Frame) -> Grammar:

@@ -82,6 +82,7 @@ class NetworkProblem:
     ) -> None:
         self.recipe, self.seed = recipe, rng.getrandbits(64)
         self.frame = Frame(X.shape[1], n_outputs_for(len(class_weights)), int(recipe.max_hidden))
+        self.frame.check_size()
         self.class_weights = class_weights / class_weights[classes].mean()
         self.scaling = input_scaling(X)
         self.rows = Rows(kernel_table(X), classes.astype(np.int64))

@@ -18,7 +18,10 @@ def sequences(bodies):
 
 
 def written(sequence):
-    items = [("a" if body is None else f"[{written(body)}]", *map(str, skips), "," * comma) for body, skips, comma in sequence]
+    items = [
+        ("a" if body is None else f"[{written(body)}]", *map(str, skips), "," * comma)
+        for body, skips, comma in sequence
+    ]
     return "".join(map("".join, items)).rstrip(",")
 
 

@@ -26,7 +26,9 @@ def parity_model():
     return LSystemClassifier(random_state=0).fit(*make_parity(4))
 
 
-@given(st.lists(GENOMES | st.lists(st.integers()), max_size=20), st.integers(1, 12), st.integers(1, 5), st.integers(0, 30))
+@given(
+    st.lists(GENOMES | st.lists(st.integers()), max_size=20), st.integers(1, 12), st.integers(1, 5), st.integers(0, 30)
+)
 def test_every_genome_grows_a_valid_network_within_the_limit(genomes, n_inputs, n_outputs, max_hidden):
     for genome in genomes:
         network = to_network(decode(genome, Frame(n_inputs, n_outputs, max_hidden)).code)
@@ -180,3 +182,8 @@ def test_plots_show_each_module_and_each_network_of_the_front(parity_model):
     assert len(plot_grown_network("[a2[b,c]d]e", coded).patches) == 2
     points = plot_pareto_front(parity_model, front).collections[0].get_offsets()
     assert sorted(points.tolist()) == sorted(parity_model.front_[["n_links", "error"]].to_numpy().tolist())
+
+
+def test_a_table_too_wide_for_a_code_is_refused_before_the_search():
+    with pytest.raises(ValueError, match="40,000 columns"):
+        LSystemClassifier().fit(np.eye(2, 40_000), [0, 1])
