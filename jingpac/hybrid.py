@@ -12,13 +12,18 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 
 from jingpac.core.estimator import Classifier, ClassWeight, Estimator
+from jingpac.core.parameters import check_count
 from jingpac.core.randomness import Seed, own_rng
 from jingpac.core.schema import InputSchema
 from jingpac.core.stopping import INTERRUPTED, Interrupted
 from jingpac.core.stored import Document
 from jingpac.gp import GPClassifier
+from jingpac.gp.copies import check_image_shape, with_shifts
 from jingpac.nn import BackpropClassifier
 
+Rows = NDArray[np.intp]
+
+HELD_BACK_ONE_IN = 4
 DEFAULT_PARTS = {"gp": GPClassifier, "fallback": BackpropClassifier}
 
 
@@ -35,6 +40,11 @@ class HybridClassifier(Classifier):
         The circuits' settings. `gp__max_gates` and the like can be set even when this is None.
     fallback : classifier or pipeline, optional
         Any scikit-learn classifier, trained on all rows; by default a `BackpropClassifier`.
+    image_shape : (height, width), optional
+        The columns are pixels in reading order: both parts also train on copies shifted by one pixel.
+    margin : int, optional
+        Over a committee, rows won by fewer votes than this go to the fallback. By default it is chosen by a trial
+        fit that holds back a quarter of the rows.
     class_weight : dict or "balanced", optional
         The weight of each class's rows, for both parts.
     n_jobs : int, optional
@@ -55,6 +65,8 @@ class HybridClassifier(Classifier):
         *,
         gp: GPClassifier | None = None,
         fallback: BaseEstimator | None = None,
+        image_shape: tuple[int, int] | None = None,
+        margin: int | None = None,
         class_weight: ClassWeight = None,
         n_jobs: int | None = None,
         random_state: Seed = None,
@@ -62,6 +74,8 @@ class HybridClassifier(Classifier):
     ) -> None:
         self.gp = gp
         self.fallback = fallback
+        self.image_shape = image_shape
+        self.margin = margin
         self.class_weight = class_weight
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -95,27 +109,64 @@ class HybridClassifier(Classifier):
             raise ValueError(f"gp must be a GPClassifier or None, not {self.gp!r}")
         if not all(hasattr(self._part("fallback"), method) for method in ("get_params", "fit", "predict")):
             raise ValueError(f"fallback must be a scikit-learn classifier or None, not {self.fallback!r}")
-        rng, labels = own_rng(self.random_state), self.classes_[classes]
+        check_image_shape(self.image_shape, table.shape[1])
+        check_count("margin", self.margin, 0, optional=True)
+        rng = own_rng(self.random_state)
         self.gp_, self.fallback_ = self._prepared("gp", rng), self._prepared("fallback", rng)
-        rows = X if hasattr(self, "feature_names_in_") else table
-        # The fallback goes first, so that Ctrl-C during the long search leaves a whole model.
-        interrupted = _fit_until_interrupted(self.fallback_, rows, labels, **self._fallback_weights(labels))
-        if interrupted:
-            self.gp_.set_params(generations=0)
-        interrupted |= _fit_until_interrupted(self.gp_, rows, labels)
+        if self.gp_.n_programs != 1 and self.gp_.margin is None:
+            self.gp_.set_params(margin=self._held_back_margin(X, table, classes, rng))
+        interrupted = self._fit_parts(self.gp_, self.fallback_, X, table, np.arange(len(table)), classes)
+        self.schema_ = self.gp_.schema_
         return self._finish(self.gp_.history_, INTERRUPTED if interrupted else self.gp_.stop_reason_)
+
+    def _fit_parts(
+        self, gp: GPClassifier, fallback: Any, X: ArrayLike, table: NDArray[Any], rows: Rows, classes: Rows
+    ) -> bool:
+        """Fit both on `rows`, and return whether Ctrl-C came."""
+        labels, own = self.classes_[classes[rows]], self._named_rows(X, table, rows)
+        seen, seen_labels = own, labels
+        # A fallback that holds rows back for itself would find their shifted twins among its training rows.
+        if self.image_shape is not None and not _holds_rows_back(fallback):
+            seen = self._named(with_shifts(table[rows], self.image_shape))
+            seen_labels = np.resize(labels, len(seen))
+        # The fallback goes first, so that Ctrl-C during the long search leaves a whole model.
+        interrupted = _fit_until_interrupted(fallback, seen, seen_labels, **self._weights_for(fallback, seen_labels))
+        if interrupted:
+            gp.set_params(generations=0)
+        return _fit_until_interrupted(gp, own, labels) or interrupted
+
+    def _held_back_margin(self, X: ArrayLike, table: NDArray[Any], classes: Rows, rng: Random) -> int | None:
+        """The committee's lead below which the fallback does better, judged by a trial fit without some rows."""
+        order = np.lexsort((np.random.default_rng(rng.getrandbits(64)).random(len(classes)), classes))
+        place_in_class = np.arange(len(order)) - np.searchsorted(classes[order], classes[order])
+        is_held = place_in_class % HELD_BACK_ONE_IN == HELD_BACK_ONE_IN - 1
+        if not is_held.any():
+            return None
+        held, gp, fallback = order[is_held], clone(self.gp_).set_params(callback=None), clone(self.fallback_)
+        if self._fit_parts(gp, fallback, X, table, np.sort(order[~is_held]), classes):
+            self.gp_, self.fallback_ = gp, fallback
+            self._finish(gp.history_, INTERRUPTED)
+        labels, weights = self.classes_[classes[held]], compute_sample_weight(self.class_weight, self.classes_[classes])
+        gains = 1.0 * (fallback.predict(self._named_rows(X, table, held)) == labels) - (
+            gp.predict(table[held]) == labels
+        )
+        gain_by_lead = np.bincount(gp._reader.leads(table[held]), gains * weights[held], gp.n_programs + 1)
+        gain_by_margin = np.append(0, np.cumsum(gain_by_lead))
+        best = np.flatnonzero(gain_by_margin >= gain_by_margin.max() - 1e-9)
+        # A tied vote is no answer at all; and past the last row that it changed, a wider margin only costs time.
+        return max(1, int(best[np.abs(best - gp.margin_).argmin()]))
 
     def _prepared(self, name: str, rng: Random) -> Any:
         part, part_rng = clone(self._part(name)), Random(rng.getrandbits(64))
         params = part.get_params()
         unseeded = [key for key in sorted(params) if key.split("__")[-1] == "random_state" and params[key] is None]
-        shared = ("class_weight", "n_jobs", "verbose") if isinstance(part, Estimator) else ()
-        inherited = {key: getattr(self, key) for key in shared if key in params and not params[key]}
+        shared = ("class_weight", "n_jobs", "verbose", "image_shape", "margin") if isinstance(part, Estimator) else ()
+        inherited = {key: getattr(self, key) for key in shared if key in params and _is_unset(key, params[key])}
         return part.set_params(**inherited, **{key: part_rng.getrandbits(32) for key in unseeded})
 
-    def _fallback_weights(self, labels: NDArray[Any]) -> dict[str, Any]:
+    def _weights_for(self, fallback: Any, labels: NDArray[Any]) -> dict[str, Any]:
         """`class_weight` for a foreign fallback, as the argument of `fit` that carries row weights."""
-        last, prefix = self.fallback_, ""
+        last, prefix = fallback, ""
         while hasattr(last, "steps"):
             name, last = last.steps[-1]
             prefix += f"{name}__"
@@ -161,7 +212,7 @@ class HybridClassifier(Classifier):
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         table = self._check_rows(X)
         winners = self.gp_.circuit_.winners(table)
-        labels, unresolved = self.classes_.take(winners), np.flatnonzero(winners < 0)
+        labels, unresolved = self.classes_.take(winners, mode="clip"), np.flatnonzero(winners < 0)
         if len(unresolved):
             labels[unresolved] = self.fallback_.predict(self._for_fallback(X, table, unresolved))
         return labels
@@ -175,13 +226,35 @@ class HybridClassifier(Classifier):
             probabilities[unresolved] = self.fallback_.predict_proba(self._for_fallback(X, table, unresolved))
         return probabilities
 
-    def _for_fallback(self, X: ArrayLike, table: NDArray[Any], rows: NDArray[np.intp]) -> ArrayLike:
+    def confidence(self, X: ArrayLike) -> NDArray[np.float64]:
+        """The circuits' confidence on resolved rows, and the fallback's on the rest; 0 for blank or noisy images."""
+        table = self._check_rows(X)
+        if not hasattr(self, "predict_proba"):
+            return super().confidence(X)
+        sure, unresolved = self.gp_.confidence(table), np.flatnonzero(~self.gp_.resolved(table))
+        if len(unresolved):
+            sure[unresolved] = self.fallback_.predict_proba(self._for_fallback(X, table, unresolved)).max(axis=1)
+        return sure * self.gp_._reader.familiar(table)
+
+    def _for_fallback(self, X: ArrayLike, table: NDArray[Any], rows: Rows) -> ArrayLike:
+        return table.take(rows, axis=0) if isinstance(self.fallback_, Estimator) else self._named_rows(X, table, rows)
+
+    def _named_rows(self, X: ArrayLike, table: NDArray[Any], rows: Rows) -> Any:
         """A foreign pipeline may pick its columns by name or type."""
-        if isinstance(self.fallback_, Estimator) or not hasattr(self, "feature_names_in_"):
-            return table.take(rows, axis=0)
-        return (
-            X.iloc[rows] if isinstance(X, pd.DataFrame) else pd.DataFrame(table[rows], columns=self.feature_names_in_)
-        )
+        is_named = isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_")
+        return X.iloc[rows] if is_named else self._named(table.take(rows, axis=0))  # type: ignore[union-attr]
+
+    def _named(self, table: NDArray[Any]) -> Any:
+        names = getattr(self, "feature_names_in_", None)
+        return table if names is None else pd.DataFrame(table, columns=names, copy=False)
+
+
+def _is_unset(key: str, value: Any) -> bool:
+    return value is None or (key == "verbose" and not value)
+
+
+def _holds_rows_back(estimator: Any) -> bool:
+    return any(key.endswith("early_stopping") and value for key, value in estimator.get_params().items())
 
 
 def _fit_until_interrupted(part: Any, X: ArrayLike, y: ArrayLike, **options: Any) -> bool:

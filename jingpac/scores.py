@@ -12,6 +12,8 @@ from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_err
 
 from jingpac.core.estimator import MOST_CLASSES
 
+CONFIDENCES = 0.5, 0.7, 0.9, 0.97, 0.99
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -20,9 +22,10 @@ class Scores:
     labels: list[Any]
     confusion: NDArray[np.int64]
     circuits: dict[str, Any]
+    rejections: list[dict[str, float]]
 
     @classmethod
-    def of(cls, model: Any, X: ArrayLike, y: NDArray[Any]) -> "Scores":
+    def of(cls, model: Any, X: ArrayLike, y: NDArray[Any], min_confidence: float | None = None) -> "Scores":
         labels, truth = _indexed(y, model.classes_.tolist())
         predicted = pd.Index(model.classes_).get_indexer(model.predict(X))
         confusion = np.bincount(truth * len(labels) + predicted, minlength=len(labels) ** 2).reshape(len(labels), -1)
@@ -36,7 +39,7 @@ class Scores:
                 "n_comparisons": gp.n_comparisons_,
                 "gates_by_class": gp.circuit_.gates_by_class(),
             }
-        return cls(labels, confusion, circuits)
+        return cls(labels, confusion, circuits, _rejections(model, X, truth != predicted, min_confidence))
 
     @property
     def n_rows(self) -> int:
@@ -51,12 +54,21 @@ class Scores:
         columns = {"rows": rows, "false_negatives": rows - right, "false_positives": self.confusion.sum(axis=0) - right}
         if self.circuits:
             gates = self.circuits["gates_by_class"]
+            gates = [0, *gates] if len(gates) == 1 else gates  # Two classes share the second's committee.
             columns["gates"] = np.pad(gates, (0, len(self.labels) - len(gates)))
         return pd.DataFrame({"label": pd.Series(self.labels, dtype=object), **columns})
 
     def to_document(self) -> dict[str, Any]:
         circuits = {key: value for key, value in self.circuits.items() if key != "gates_by_class"}
-        tables = {"classes": self.by_class().to_dict("records"), "confusion": self.confusion.tolist()}
+<<<<<<< Updated upstream
+        tables = {"classes": self.by_class().to_dict("records"), "confusion": self.confusion.tolist(), "reject_curve": self.rejections}
+=======
+        tables = {
+            "classes": self.by_class().to_dict("records"),
+            "confusion": self.confusion.tolist(),
+            "reject_curve": self.rejections,
+        }
+>>>>>>> Stashed changes
         return {"accuracy": self.accuracy, "n_rows": self.n_rows} | circuits | tables
 
 
@@ -73,12 +85,24 @@ class Errors:
         return {key: value if np.isfinite(value) else None for key, value in asdict(self).items()}
 
 
-def score_model(model: Any, X: ArrayLike, y: NDArray[Any]) -> Scores | Errors:
+def score_model(model: Any, X: ArrayLike, y: NDArray[Any], min_confidence: float | None = None) -> Scores | Errors:
     if not is_regressor(model):
-        return Scores.of(model, X, y)
+        return Scores.of(model, X, y, min_confidence)
     predicted = model.predict(X)
     measures = r2_score, root_mean_squared_error, mean_absolute_error
     return Errors(len(y), *(float(measure(y, predicted)) for measure in measures))
+
+
+def _rejections(model: Any, X: ArrayLike, wrong: NDArray[np.bool_], own: float | None) -> list[dict[str, float]]:
+    """The error among the answered rows against the share rejected, at each least confidence."""
+    if own is None and not (hasattr(model, "confidence") and hasattr(model, "predict_proba")):
+        return []
+    confidence, curve = model.confidence(X), []
+    for least in sorted({*CONFIDENCES, own or CONFIDENCES[0]}):
+        answered = confidence >= least
+        error = float(wrong[answered].sum() / max(1, answered.sum()))
+        curve.append({"min_confidence": least, "rejected": float(1 - answered.mean()), "error": error})
+    return curve
 
 
 def _indexed(y: NDArray[Any], classes: list[Any]) -> tuple[list[Any], NDArray[np.intp]]:

@@ -13,9 +13,15 @@ import jingpac
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file that `train` wrote.")]
-DataFile = Annotated[Path, Argument(metavar="DATA", help="CSV, ARFF, or JINGPaC's reduced or extended format.")]
+DataFile = Annotated[Path, Argument(metavar="DATA", help="A table, a JINGPaC or PLA file, or a folder of images.")]
 Target = Annotated[str | None, Option(metavar="COLUMN", help="The column of labels: a name, or a position from 0.")]
 Seed = Annotated[int | None, Option(metavar="N", help="One seed gives one model.")]
+
+
+Reject = Annotated[
+    float | None, Option(min=0, max=1, metavar="CONFIDENCE", help='Answer "don\'t know" below this confidence.')
+]
+Polarity = Annotated[str | None, Option(metavar="light|dark", help="The ink of the images.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -59,11 +65,13 @@ def train(
     ] = None,
     seed: Seed = None,
     test: Annotated[Path | None, Option(metavar="DATA", help="Evaluate on this file afterwards.")] = None,
+    grid: Annotated[tuple[int, int] | None, Option(metavar="HEIGHT WIDTH", help="For images: 13 8 by default.")] = None,
+    polarity: Polarity = None,
 ) -> None:
     """Learn a model from a data file. Ctrl-C keeps the best model so far."""
-    from jingpac.cli.commands import run_train
+    from jingpac.cli.training import run_train
 
-    run_train(data, output, model, target, settings or [], seed, test)
+    run_train(data, output, model, target, settings or [], seed, test, grid, polarity)
 
 
 @app.command()
@@ -71,11 +79,15 @@ def predict(
     model: ModelFile,
     data: DataFile,
     output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write to a file instead.")] = None,
+    reject: Reject = None,
+    unknown: Annotated[str, Option(metavar="TEXT", help="What stands for a rejected row.")] = "?",
+    polarity: Polarity = None,
+    where: Annotated[bool, Option("--where", help="Put each image's path before its label.")] = False,
 ) -> None:
     """Print one label a line, in row order."""
     from jingpac.cli.commands import run_predict
 
-    run_predict(model, data, output)
+    run_predict(model, data, output, reject, unknown, polarity, where)
 
 
 @app.command()
@@ -84,11 +96,13 @@ def evaluate(
     data: DataFile,
     target: Target = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON instead of tables.")] = False,
+    reject: Reject = None,
+    polarity: Polarity = None,
 ) -> None:
     """Score a model on labelled rows."""
     from jingpac.cli.commands import run_evaluate
 
-    run_evaluate(model, data, target, as_json)
+    run_evaluate(model, data, target, as_json, reject, polarity)
 
 
 @app.command()
@@ -97,6 +111,21 @@ def show(model: ModelFile) -> None:
     from jingpac.cli.commands import run_show
 
     run_show(model)
+
+
+@app.command()
+def export(
+    model: ModelFile,
+    output: Annotated[Path, Option("-o", "--output", metavar="FILE", help="Its stem names the functions.")],
+    to: Annotated[str | None, Option(metavar="c|verilog|aiger|python|csv", help="By default, by the suffix.")] = None,
+    reject: Reject = None,
+    tiebreak: Annotated[bool, Option(help="Add the gates that pick a class on unresolved rows.")] = True,
+    vectors: Annotated[Path | None, Option(metavar="DATA", help="Also write these rows as test vectors.")] = None,
+) -> None:
+    """Write a model as C, Verilog, AIGER or Python, or a grader's limits as CSV."""
+    from jingpac.cli.commands import run_export
+
+    run_export(model, output, to, reject, tiebreak, vectors)
 
 
 def main() -> None:

@@ -28,4 +28,13 @@ def score_text(scores: Scores | Errors) -> str:
         "Confusion (a row per true class, a column per answer):",
         confusion,
     ]
+    if scores.rejections:
+        lines += ["", "least confidence   rejected   error on the rest"]
+<<<<<<< Updated upstream
+        lines += [f"{row['min_confidence']:16g}{row['rejected']:11.2%}{row['error']:20.2%}" for row in scores.rejections]
+=======
+        lines += [
+            f"{row['min_confidence']:16g}{row['rejected']:11.2%}{row['error']:20.2%}" for row in scores.rejections
+        ]
+>>>>>>> Stashed changes
     return "\n".join(lines)

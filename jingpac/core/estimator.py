@@ -10,6 +10,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from jingpac.core.parameters import check_number
 from jingpac.core.schema import InputSchema
 from jingpac.core.stopping import INTERRUPTED, Interrupted
 from jingpac.core.stored import Document
@@ -110,6 +111,19 @@ class Classifier(ClassifierMixin, Estimator):
         if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
             raise ValueError(f"class_weight must be finite, not negative and not all zero: {self.class_weight}")
         return table, classes, weights
+
+    def confidence(self, X: ArrayLike) -> NDArray[np.float64]:
+        """How sure each answer is, from 0 to 1."""
+        if not hasattr(self, "predict_proba"):
+            raise ValueError(f"{type(self).__name__} gives no probabilities, so it cannot reject a row")
+        return self.predict_proba(X).max(axis=1)
+
+    def predict_or_reject(self, X: ArrayLike, min_confidence: float = 0.9) -> NDArray[np.object_]:
+        """As `predict`, with None for "don't know" where `confidence` is below `min_confidence`."""
+        check_number("min_confidence", min_confidence, 0, 1)
+        answers = self.predict(X).astype(object)
+        answers[self.confidence(X) < min_confidence] = None
+        return answers
 
     def _to_document(self) -> Document:
         kind = "U" if self.classes_.dtype.kind == "U" else self.classes_.dtype.name

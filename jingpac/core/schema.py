@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Self
 
+from jingpac.core.parameters import check_choice
 from jingpac.core.stored import Document, stored_array, stored_texts
+
+POLARITIES = "light", "dark"
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,8 @@ class InputSchema:
     target : the column that held the labels.
     file_columns : every column of the training file, in order, for files that have no header.
     image_shape : (height, width), if the features are pixels in reading order.
+    polarity : "light" or "dark", the ink of the image files that can be cropped to those pixels as bits.
+    polarity_guessed : the user did not give it, so an image that is plainly the other way round is turned.
     """
 
     columns: tuple[str, ...]
@@ -25,6 +30,8 @@ class InputSchema:
     target: str | None = None
     file_columns: tuple[str, ...] = ()
     image_shape: tuple[int, int] | None = None
+    polarity: str | None = None
+    polarity_guessed: bool = True
 
     @classmethod
     def unnamed(cls, n_columns: int) -> Self:
@@ -47,6 +54,8 @@ class InputSchema:
             "target": self.target,
             "file_columns": list(self.file_columns),
             "image_shape": self.image_shape and list(self.image_shape),
+            "polarity": self.polarity,
+            "polarity_guessed": self.polarity_guessed,
         }
 
     @classmethod
@@ -57,7 +66,18 @@ class InputSchema:
             height, width = stored_array(document, "image_shape", (2,), least=1).tolist()
             shape = height, width
         columns, file_columns = stored_texts(document, "columns"), stored_texts(document, "file_columns")
-        schema = cls(columns, bool(document["named"]), categories, target and str(target), file_columns, shape)
+        schema = cls(
+            columns,
+            bool(document["named"]),
+            categories,
+            target and str(target),
+            file_columns,
+            shape,
+            document["polarity"],
+            bool(document["polarity_guessed"]),
+        )
+        if schema.polarity is not None:
+            check_choice("polarity", schema.polarity, POLARITIES)
         n_features = len(schema.feature_names)
         if n_features == 0 or (shape and shape[0] * shape[1] != n_features):
             raise ValueError("columns are missing")

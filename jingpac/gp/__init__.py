@@ -6,6 +6,7 @@ from jingpac.gp.formula import parse_formula, to_formula
 from jingpac.gp.limits import limited
 from jingpac.gp.operators import ramped_half_and_half, random_tree, subtree_crossover, subtree_mutation
 from jingpac.gp.primitives import Program, primitive_set
+from jingpac.gp.simplify import simplify
 from jingpac.gp.toolbox import make_toolbox
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "primitive_set",
     "ramped_half_and_half",
     "random_tree",
+    "simplify",
     "subtree_crossover",
     "subtree_mutation",
     "to_formula",

@@ -93,6 +93,18 @@ def split_care_set(node: int, rows: Rows, trace: Trace, care: Care) -> None:
 
 
 @kernel
+def merge_sides(care: Care) -> None:
+    """Add the rows where the node is 1 to those where it is 0, for a move that flips either."""
+    for verdict in range(2):
+        care.totals[0, verdict] += care.totals[1, verdict]
+        for lane in range(LANES):
+            care.tallies[0, verdict, lane] += care.tallies[1, verdict, lane]
+        merged, other = care.masks[0, verdict], care.masks[1, verdict]
+        for word in range(len(merged)):
+            merged[word] |= other[word]
+
+
+@kernel
 def narrow_side(value: int, plane: Words, negated: int, care: Care) -> None:
     """Keep, where the node has `value`, only the rows on which a literal holds."""
     flip = ONES if negated else ZEROS
@@ -127,13 +139,18 @@ def tally_side(value: int, weight: Integers, block: Words, care: Care) -> None:
 
 
 @kernel
-def gain_of_swap(node: int, other: int, rows: Rows, trace: Trace, care: Care) -> int:
-    """The weight of errors removed if `node` gave the output of `other` instead."""
-    own, others = words_of(node, rows.planes, trace), words_of(other, rows.planes, trace)
-    flip, wrong_0, wrong_1 = trace.flip[node] ^ trace.flip[other], care.masks[0, WRONG], care.masks[1, WRONG]
-    gain = 0
-    for word in range(len(own)):
-        changed = (own[word] ^ others[word] ^ flip) & care.rows[word]
-        mended = changed & (wrong_0[word] | wrong_1[word])
-        gain += rows.weight[word] * (2 * popcount(mended) - popcount(changed))
-    return gain
+def gains_by_children(gate: int, rows: Rows, trace: Trace, care: Care) -> tuple[int, int, int, int]:
+    """The weight of errors removed by flipping `gate` where its children are (0, 0), (0, 1), (1, 0) and (1, 1)."""
+    left, right = gate + 1, trace.end[gate + 1]
+    lefts, rights = words_of(left, rows.planes, trace), words_of(right, rows.planes, trace)
+    wrong_0, wrong_1 = care.masks[0, WRONG], care.masks[1, WRONG]
+    overall = on_left = on_right = on_both = 0
+    for word in range(len(lefts)):
+        a, b, each = lefts[word] ^ trace.flip[left], rights[word] ^ trace.flip[right], rows.weight[word]
+        wrong = wrong_0[word] | wrong_1[word]
+        correct = care.rows[word] ^ wrong
+        overall += each * (popcount(wrong) - popcount(correct))
+        on_left += each * (popcount(wrong & a) - popcount(correct & a))
+        on_right += each * (popcount(wrong & b) - popcount(correct & b))
+        on_both += each * (popcount(wrong & a & b) - popcount(correct & a & b))
+    return overall - on_left - on_right + on_both, on_right - on_both, on_left - on_both, on_both

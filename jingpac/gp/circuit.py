@@ -1,8 +1,8 @@
 """The gate graph that evolved trees compile into. Prediction, gate counts and model files read only this."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from jingpac.gp.builder import FALSE, TRUE, Builder
 from jingpac.gp.planes import AND, XOR, Integers
 from jingpac.gp.run_circuit import STRIPE, run_circuit
 from jingpac.gp.thresholds import Tests
+from jingpac.gp.voting import Ballot, Outputs
 
 VALUES_PER_BLOCK = 1 << 18  # Of a table that must be converted first.
 BYTES_PER_CALL = 1 << 28  # Between calls Ctrl-C is heard.
@@ -22,16 +23,19 @@ BYTES_PER_CALL = 1 << 28  # Between calls Ctrl-C is heard.
 
 @dataclass(frozen=True, eq=False)
 class Circuit:
-    """Two-input AND and XOR gates with free inverters; see `builder` for how signals are numbered.
+    """Two-input AND and XOR gates with free inverters; node 0 is false, then come the tests, then the gates.
+
+    A signal is twice a node, plus one if it is inverted.
 
     Attributes
     ----------
     tests : the inputs that the gates read.
     bits_only : the training table was all bits, so any other value is a mistake.
     gates : (n_gates, 3), the kind and the two operands.
-    votes : (n_classes, n_digits), each class's votes as a binary number, lowest digit first.
-    decision : (n_classes,), high for the answer on a resolved row.
+    votes : (n_groups, n_digits), each class's votes as a binary number, lowest digit first.
+    decision : (ballot.n_classes,), high for the answer on a resolved row.
     resolved : high when the circuit settles the row.
+    accepted : low for "don't know".
     """
 
     tests: Tests
@@ -40,27 +44,39 @@ class Circuit:
     votes: Integers
     decision: Integers
     resolved: int
+    accepted: int = TRUE
 
     @classmethod
-    def of_programs(cls, codes: Sequence[Sequence[int]], tests: Tests, bits_only: bool) -> Self:
-        """One program a class; a row is resolved when exactly one fires."""
-        builder = Builder(len(tests))
-        fired = [builder.program(code) for code in codes]
-        return cls.of_outputs(builder, tests, bits_only, np.array(fired)[:, None], fired, builder.exactly_one(fired))
-
-    @classmethod
-    def of_outputs(
-        cls, builder: Builder, tests: Tests, bits_only: bool, votes: Integers, decision: list[int], resolved: int
-    ) -> Self:
+    def built(cls, builder: Builder, outputs: Outputs, bits_only: bool, accepted: int = TRUE) -> Self:
         """Keep only the inputs and gates that reach an output."""
-        gates, first_gate = np.array(list(builder.gates), np.int64).reshape(-1, 3), 1 + len(tests)
-        live = np.zeros(first_gate + len(gates), bool)
-        live[list(_feeding([FALSE, resolved, *decision, *votes.flat], list(builder.gates), first_gate))] = True
-        renumbered = (2 * (np.cumsum(live) - 1)[:, None] + [0, 1]).ravel()
-        gates = gates[live[first_gate:]]
-        gates[:, 1:] = renumbered[gates[:, 1:]]
-        outputs = renumbered[votes], renumbered[decision], int(renumbered[resolved])
-        return cls(tests[live[1:first_gate]], bits_only, gates, *outputs)
+        votes, decision, resolved = outputs
+        live = builder.behind([FALSE, resolved, accepted, *decision, *chain(*votes)])[1:]
+        inputs = sorted((node for node in live if not builder.is_gate(node)), key=builder.nodes.__getitem__)
+        gate_nodes = list(filter(builder.is_gate, live))
+        renumbered = np.zeros((len(builder.nodes), 2), np.int64)
+        renumbered[[0, *inputs, *gate_nodes]] = np.arange(2 + 2 * len(live)).reshape(-1, 2)
+        signal = renumbered.ravel()
+        gates = np.array([builder.nodes[node] for node in gate_nodes], np.int64).reshape(-1, 3)
+        gates[:, 1:] = signal[gates[:, 1:]]
+        _, column, threshold, is_bit = np.array([builder.nodes[node] for node in inputs]).reshape(-1, 4).T
+        tests = Tests(column.astype(np.int64), threshold.copy(), is_bit.astype(bool))
+        vote_signals = signal[np.array(votes, np.int64)]
+        return cls(
+            tests, bits_only, gates, vote_signals, signal[decision], int(signal[resolved]), int(signal[accepted])
+        )
+
+    def reopened(self) -> tuple[Builder, Outputs]:
+        """A builder that holds this circuit, to add logic to."""
+        builder = Builder()
+        signals = [FALSE, *map(builder.test, self.tests.column, self.tests.threshold, self.tests.is_bit)]
+
+        def own(signal: int) -> int:
+            return signals[signal >> 1] ^ signal & 1
+
+        for kind, a, b in self.gates.tolist():
+            signals.append((builder.xor if kind == XOR else builder.and_)(own(a), own(b)))
+        votes = [list(map(own, count)) for count in self.votes.tolist()]
+        return builder, Outputs(votes, list(map(own, self.decision.tolist())), own(self.resolved))
 
     @property
     def n_gates(self) -> int:
@@ -72,17 +88,17 @@ class Circuit:
 
     def gates_by_class(self) -> list[int]:
         """The gates behind each class's votes; a shared gate counts for each class that uses it."""
-        gates, first_gate = self.gates.tolist(), 1 + len(self.tests)
-        return [sum(node >= first_gate for node in _feeding(votes, gates, first_gate)) for votes in self.votes.tolist()]
+        builder, outputs = self.reopened()
+        return [builder.gates_behind(count) for count in outputs.votes]
 
-    def winners(self, X: NDArray[Any]) -> NDArray[np.int32]:
-        """Each row's class index, or -1 where it is not resolved."""
-        numbers = self._run(X, self._winner_terms, self.resolved)[0]
+    def winners(self, X: NDArray[Any], enable: int | None = None) -> NDArray[np.int32]:
+        """Each row's class index, or -1 where the signal `enable`, by default `resolved`, is low."""
+        numbers = self._run(X, self._winner_terms, self.resolved if enable is None else enable)[0]
         numbers -= 1
         return numbers
 
     def count_votes(self, X: NDArray[Any]) -> NDArray[np.int32]:
-        """(n_rows, n_classes)."""
+        """(n_rows, n_groups)."""
         return self._run(X, self._vote_terms, TRUE).T
 
     @cached_property
@@ -122,16 +138,14 @@ class Circuit:
         }
 
     @classmethod
-    def from_document(cls, document: Document, n_columns: int, n_classes: int) -> Self:
+    def from_document(cls, document: Document, n_columns: int, ballot: Ballot) -> Self:
         tests = Tests.from_document(document["tests"], n_columns)
         is_xor = stored_array(document, "gate_is_xor", (None,), below=2)
         n_signals = 2 * (1 + len(tests) + len(is_xor))
         operands = stored_array(document, "operands", (len(is_xor), 2), below=n_signals)
         if (operands >> 1 > len(tests) + np.arange(len(is_xor))[:, None]).any():
             raise ValueError("a gate reads a later gate")
-        votes = stored_array(document, "votes", (n_classes, None), below=n_signals)
-        if not 1 <= votes.shape[1] <= 16:
-            raise ValueError("votes must have 1 to 16 digits")
+        votes = stored_array(document, "votes", (ballot.n_groups, ballot.n_programs.bit_length()), below=n_signals)
         if not isinstance(document["bits_only"], bool) or (document["bits_only"] and not tests.is_bit.all()):
             raise ValueError("bits_only does not fit the tests")
         return cls(
@@ -139,24 +153,13 @@ class Circuit:
             document["bits_only"],
             np.column_stack([np.where(is_xor, XOR, AND), operands]),
             votes,
-            stored_array(document, "decision", (n_classes,), below=n_signals),
+            stored_array(document, "decision", (ballot.n_classes,), below=n_signals),
             stored_count(document, "resolved", below=n_signals),
         )
 
 
 def circuit_size(n_gates: int, n_comparisons: int) -> str:
     return counted(n_gates, "gate") + (f" on {counted(n_comparisons, 'comparison')}" if n_comparisons else "")
-
-
-def _feeding(signals: list[int], gates: Sequence[Sequence[int]], first_gate: int) -> set[int]:
-    """The nodes that `signals` depend on, their own included."""
-    nodes, waiting = set(), list(signals)
-    while waiting:
-        node = waiting.pop() >> 1
-        if node not in nodes:
-            nodes.add(node)
-            waiting += gates[node - first_gate][1:] if node >= first_gate else ()
-    return nodes
 
 
 def _as_bytes(block: NDArray[Any]) -> NDArray[np.uint8]:

@@ -1,8 +1,7 @@
 """A program per class, as a scikit-learn classifier."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import fields
-from random import Random
+from dataclasses import fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,28 +9,33 @@ from deap.base import Toolbox
 from numpy.typing import ArrayLike, NDArray
 
 from jingpac.core.estimator import Classifier, ClassWeight
-from jingpac.core.parameters import check_count, check_function
+from jingpac.core.parameters import check_choice, check_count, check_function, check_number
 from jingpac.core.randomness import Seed, own_rng
-from jingpac.core.stored import Document, stored_array, stored_count
+from jingpac.core.stored import Document, stored_count
 from jingpac.core.text import counted, indented, printable
 from jingpac.evolution.loop import Callback, evolve_together
-from jingpac.evolution.run import combined_history, last_stop_reason
+from jingpac.evolution.run import Run, combined_history, last_stop_reason
 from jingpac.evolution.settings import Settings
-from jingpac.gp.builder import gates_for_exactly_one
 from jingpac.gp.circuit import Circuit, circuit_size
-from jingpac.gp.formula import Formula, named_bits, parse_formula
-from jingpac.gp.planes import NOR, XOR, Code, are_trees
-from jingpac.gp.primitives import DEFAULT_FUNCTIONS, decode, encode, primitive_set
-from jingpac.gp.table import BitTable, noisy_table
-from jingpac.gp.thresholds import Tests
+from jingpac.gp.committee import MOST_PROGRAMS
+from jingpac.gp.copies import check_image_shape
+from jingpac.gp.familiarity import Familiarity
+from jingpac.gp.formula import Formula, count_name, named_bits, parse_formula
+from jingpac.gp.plan import Plan
+from jingpac.gp.planes import XOR, Code
+from jingpac.gp.primitives import DEFAULT_FUNCTIONS, decode, encode
+from jingpac.gp.reader import Reader
+from jingpac.gp.simplify import simplified
 from jingpac.gp.tiebreak import Tiebreak
-from jingpac.gp.toolbox import Recipe, configure_within_limits, toolbox_for
+from jingpac.gp.toolbox import Recipe
+from jingpac.gp.voting import Ballot
 
 # A class that `class_weight` shrinks below this many rows is never the answer.
 LEAST_ROWS, NEVER_FIRES = 0.01, np.array([XOR, 0, 0], np.int32)
 BUDGETS = {
-    "guided": {"population_size": 12, "generations": 20, "crossover_rate": 0.3},
-    "classic": {"population_size": 500, "generations": 100, "crossover_rate": 0.9},
+    "guided": {"population_size": 12, "generations": 20, "crossover_rate": 0.3, "n_steps": 4000},
+    "classic": {"population_size": 500, "generations": 100, "crossover_rate": 0.9, "n_steps": 1},
+    "committee": {"population_size": 1, "generations": 9, "crossover_rate": 0.3, "n_steps": 80},
 }
 
 
@@ -45,8 +49,14 @@ class GPClassifier(Classifier):
     ----------
     search : {"guided", "classic"}, default="guided"
         "classic" is Koza's genetic programming. "guided" adds a compiled local search, and a price on gates.
+    n_programs : int, default=1
+        Programs per class. Above 1 they form a boosted committee, and the class with the most votes wins.
     max_gates : int, optional
-        A hard limit on `n_gates_`, shared equally among the classes.
+        A hard limit on `n_gates_`.
+    image_shape : (height, width), optional
+        The columns are pixels in reading order: also train on copies shifted by one pixel.
+    margin : int, optional
+        The lead in votes with which a committee settles a row: by default 2 for 15 programs, and 4 for 63.
     functions : list of str, default=("and", "or", "xor", "not")
         The gates that programs may use; "nand" and "nor" are also known.
     max_depth : int, default=17
@@ -54,11 +64,11 @@ class GPClassifier(Classifier):
     fitness : {"weighted", "accuracy"}, default="weighted"
         "weighted" prices a false negative at `miss_weight` false positives; "accuracy" prices both alike.
     miss_weight : float, optional
-        By default 1.5 in guided search, and negatives / positives in classic search.
+        For single programs: by default 1.5 in guided search, and negatives / positives in classic search.
     gate_cost : float, default=1.0
         Guided search: scales the price of a gate. More gives smaller circuits, less a closer fit.
-    n_steps : int, default=4000
-        Guided search: steps in each generation's burst.
+    n_steps : int, optional
+        Guided search: steps in each burst, by default 4000, or 80 in a committee.
     n_flips : int, optional
         Guided search on a table of bits: also train on copies with this many bits flipped. By default it
         follows how far apart the classes lie; 0 turns it off.
@@ -79,9 +89,9 @@ class GPClassifier(Classifier):
     n_elites : int, default=1
         The best programs, carried over unchanged.
     population_size : int, optional
-        Programs per class and island: by default 12 in guided search, 500 in classic search.
+        Programs per class and island: by default 12 in guided search, 500 in classic search, and one committee.
     generations : int, optional
-        By default 20 in guided search, 100 in classic search.
+        By default 20 in guided search, 100 in classic search, and 9 for a committee: a pass over its programs each.
     n_islands : int, default=1
         Populations per class.
     migration_interval : int, default=10
@@ -111,7 +121,7 @@ class GPClassifier(Classifier):
 
     Attributes
     ----------
-    programs_ : list of `deap.gp.PrimitiveTree`, in the order of `classes_`; each prints as a formula.
+    programs_ : list of `deap.gp.PrimitiveTree`, `n_programs` for each of `classes_` in turn; each prints as a formula.
     circuit_ : the `Circuit` that predicts.
     n_gates_ : its two-input gates, the logic of `resolved` included, shared ones once.
     n_comparisons_ : its tests of columns that are not bits.
@@ -131,13 +141,16 @@ class GPClassifier(Classifier):
         self,
         *,
         search: str = "guided",
+        n_programs: int = 1,
         max_gates: int | None = None,
+        image_shape: tuple[int, int] | None = None,
+        margin: int | None = None,
         functions: Sequence[str] = DEFAULT_FUNCTIONS,
         max_depth: int = 17,
         fitness: str = "weighted",
         miss_weight: float | None = None,
         gate_cost: float = 1.0,
-        n_steps: int = 4000,
+        n_steps: int | None = None,
         n_flips: int | None = None,
         selection: str = "tournament",
         tournament_size: int = 7,
@@ -164,7 +177,10 @@ class GPClassifier(Classifier):
         verbose: int = 0,
     ) -> None:
         self.search = search
+        self.n_programs = n_programs
         self.max_gates = max_gates
+        self.image_shape = image_shape
+        self.margin = margin
         self.functions = functions
         self.max_depth = max_depth
         self.fitness = fitness
@@ -198,67 +214,79 @@ class GPClassifier(Classifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         table, classes, class_weights = self._check_training_data(X, y)
-        recipe, rng = self._recipe(), own_rng(self.random_state)
-        settings = Settings.of(self, **BUDGETS[recipe.search])
-        tests = Tests.learn(table, classes, rng)
-        toolboxes = self._toolboxes(self._bit_table(table, classes, tests, rng), recipe, class_weights)
+        ballot, rng = self._ballot(), own_rng(self.random_state)
+        image_shape = check_image_shape(self.image_shape, table.shape[1])
+        recipe, settings = self._recipe_and_settings()
+        plan = Plan.of(table, classes, recipe, ballot, image_shape, self.n_flips, rng)
         runs = evolve_together(
-            toolboxes,
+            plan.toolboxes(class_weights, self.configure),
             settings,
             rng,
-            labels=self.classes_.tolist(),
+            labels=self.classes_.tolist() if ballot.n_programs == 1 else None,
             callback=self.callback,
             n_jobs=self.n_jobs,
             verbose=self.verbose,
         )
-        weighs_nothing = np.bincount(classes) * class_weights < LEAST_ROWS * class_weights[classes].mean()
-        codes = [NEVER_FIRES if mute else encode([run.best]) for run, mute in zip(runs, weighs_nothing, strict=True)]
-        self._keep_programs(codes, tests)
-        self._tiebreak = Tiebreak.learn(self.circuit_.count_votes(table), classes, class_weights)
+        familiarity = Familiarity.learn(table, bool(image_shape), plan.terminals.bits_only)
+        class_rows = np.bincount(classes) * class_weights / class_weights[classes].mean()
+        self._reader = Reader.compiled(self._best_codes(runs, class_rows), plan.terminals, ballot, familiarity)
+        if ballot.n_programs == 1:
+            self._reader = replace(
+                self._reader, tiebreak=Tiebreak.learn(self._reader.votes(table), classes, class_weights)
+            )
+        self.schema_ = replace(self.schema_, image_shape=image_shape)
+        if image_shape and plan.terminals.bits_only:
+            self.schema_ = replace(self.schema_, polarity="light")
         self.n_evaluations_ = sum(run.n_evaluations for run in runs)
-        self.n_guided_steps_ = int(recipe.n_steps) * sum(run.n_improvements for run in runs)
-        return self._finish(combined_history(runs), last_stop_reason(runs))
+        steps_per_improvement = int(recipe.n_steps) * ballot.n_members // len(runs)
+        self.n_guided_steps_ = steps_per_improvement * sum(run.n_improvements for run in runs)
+        history = combined_history(runs) if ballot.n_programs == 1 else runs[0].history
+        return self._finish(history, last_stop_reason(runs))
 
-    def _recipe(self) -> Recipe:
-        settings = {field.name: getattr(self, field.name) for field in fields(Recipe)}
-        check_count("max_gates", self.max_gates, 0, optional=True)
-        if self.max_gates is not None:
-            n_classes, reserved = len(self.classes_), gates_for_exactly_one(len(self.classes_))
-            if self.max_gates < reserved:
-                raise ValueError(
-                    f"max_gates={self.max_gates} is too few: with {n_classes} classes, telling whether exactly "
-                    f"one program fired takes {reserved} gates"
-                )
-            settings["max_gates"] = (self.max_gates - reserved) // n_classes
-        return Recipe(**settings)
+    def _ballot(self) -> Ballot:
+        check_count("n_programs", self.n_programs)
+        check_number("n_programs", self.n_programs, 1, MOST_PROGRAMS)
+        check_count("margin", self.margin, 0, optional=True)
+        margin = 1 + round(self.n_programs**0.5 / 3) if self.margin is None else self.margin
+        return Ballot(len(self.classes_), int(self.n_programs), int(margin))
 
-    def _bit_table(self, X: NDArray[Any], classes: NDArray[np.intp], tests: Tests, rng: Random) -> BitTable:
+    def _recipe_and_settings(self) -> tuple[Recipe, Settings]:
+        check_choice("search", self.search, ("guided", "classic"))
         check_count("n_flips", self.n_flips, 0, optional=True)
-        if self.search == "guided" and tests.is_bit.all():
-            return noisy_table(X, classes, self.n_flips, rng)
-        return BitTable(X, classes, tests)
-
-    def _toolboxes(self, table: BitTable, recipe: Recipe, class_weights: NDArray[np.float64]) -> list[Toolbox]:
         check_function("configure", self.configure)
-        pset = primitive_set(len(table.planes), recipe.functions)
-        toolboxes = [toolbox_for(table, pset, index, recipe, class_weights) for index in range(len(self.classes_))]
-        if self.configure:
-            for toolbox in toolboxes:
-                configure_within_limits(toolbox, self.configure, recipe)
-        return toolboxes
+        if self.n_programs > 1 and self.search != "guided":
+            raise ValueError('n_programs above 1 needs search="guided": committees are boosted by the guided step')
+        budget = dict(BUDGETS["committee" if self.n_programs > 1 else self.search])
+        n_steps = budget.pop("n_steps")
+        given = {field.name: getattr(self, field.name) for field in fields(Recipe)}
+        given["n_steps"] = n_steps if self.n_steps is None else self.n_steps
+        return Recipe(**given), Settings.of(self, **budget)
 
-    def _keep_programs(self, codes: list[Code], tests: Tests) -> None:
-        """Drop the thresholds that no program reads, and compile."""
-        used = np.unique(np.concatenate([np.flatnonzero(tests.is_bit), *(code[code >= 0] for code in codes)]))
-        self._tests = tests[used]
-        self._codes = [np.where(code >= 0, np.searchsorted(used, code), code).astype(np.int32) for code in codes]
-        lists = [code.tolist() for code in self._codes]
-        self.circuit_ = Circuit.of_programs(lists, self._tests, bool(tests.is_bit.all()))
+    def _best_codes(self, runs: list[Run], class_rows: NDArray[np.float64]) -> list[Code]:
+        programs = runs[0].best if self.n_programs > 1 else [run.best for run in runs]
+        codes = [encode([program]) for program in programs]
+        if self.configure is None:  # A user's own objective may care for a tree's very shape.
+            codes = [np.array(simplified(code.tolist()), np.int32) for code in codes]
+        if self.n_programs == 1:
+            codes = [NEVER_FIRES if rows < LEAST_ROWS else code for code, rows in zip(codes, class_rows, strict=True)]
+        return codes
 
     @property
     def programs_(self) -> list[Formula]:
-        bits = named_bits(self._tests, self.schema_.feature_names)
-        return [Formula(decode(code, bits)) for code in self._codes]
+        bits = named_bits(self._reader.terminals, self.schema_.feature_names)
+        return [Formula(decode(code, bits)) for code in self._reader.codes]
+
+    def programs_of(self, label: Any) -> list[Formula]:
+        """The programs that vote for the class `label`. Two classes share one committee."""
+        ballot = self._reader.ballot
+        if label not in self.classes_.tolist():
+            raise ValueError(f"{label!r} is not one of the model's classes")
+        start = self.classes_.tolist().index(label) % ballot.n_groups * ballot.n_programs
+        return self.programs_[start : start + ballot.n_programs]
+
+    @property
+    def circuit_(self) -> Circuit:
+        return self._reader.circuit
 
     @property
     def n_gates_(self) -> int:
@@ -268,14 +296,18 @@ class GPClassifier(Classifier):
     def n_comparisons_(self) -> int:
         return self.circuit_.n_comparisons
 
+    @property
+    def margin_(self) -> int:
+        return self._reader.ballot.margin
+
     def parse(self, formula: str) -> Formula:
         """Read back a formula over the tests that this model's programs use."""
-        return parse_formula(formula, named_bits(self._tests, self.schema_.feature_names))
+        return parse_formula(formula, named_bits(self._reader.terminals, self.schema_.feature_names))
 
     def votes(self, X: ArrayLike) -> NDArray[np.int32]:
         """(n_rows, n_classes): how many of each class's programs fire."""
         table = self._check_rows(X)
-        return self.circuit_.count_votes(table)
+        return self._reader.votes(table)
 
     def resolved(self, X: ArrayLike) -> NDArray[np.bool_]:
         """The rows that the circuit settles alone."""
@@ -284,50 +316,45 @@ class GPClassifier(Classifier):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         table = self._check_rows(X)
-        winners = self.circuit_.winners(table)
-        unresolved = np.flatnonzero(winners < 0)
-        if len(unresolved):
-            winners[unresolved] = self._tiebreak.likeliest(self.circuit_.count_votes(table.take(unresolved, axis=0)))
-        return self.classes_.take(winners)
+        return self.classes_.take(self._reader.answers(table), mode="clip")
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        """Each class's share of the training rows on which the same programs fired."""
-        votes = self.votes(X)
-        return self._tiebreak.probabilities(votes)
+        """A committee's softmax; or each class's share of the training rows on which the same programs fired."""
+        table = self._check_rows(X)
+        return self._reader.probabilities(table)
+
+    def confidence(self, X: ArrayLike) -> NDArray[np.float64]:
+        """From 0 to 1. It is 0 for blank or noisy images, and for rows that single programs leave open."""
+        table = self._check_rows(X)
+        return self._reader.confidence(table)
 
     def summary(self) -> str:
         return circuit_size(self.n_gates_, self.n_comparisons_)
 
     def _details(self) -> str:
+        ballot, names, programs = self._reader.ballot, self.schema_.feature_names, self.programs_
         lines = ["A row is settled when exactly one program is true."]
-        if self.schema_.image_shape:
+        if ballot.n_programs > 1:
+            lines = [f"Each true program is a vote. A row is settled by a lead of {counted(ballot.margin, 'vote')}."]
+        if ballot.n_groups == 1:
+            lines.append(f"Each false program is a vote for {printable(self.classes_[0])}.")
+        if self.schema_.image_shape and names[0] == "r0c0":
             lines.append("r2c5 is the pixel in row 2, column 5, counted from 0 at the top left.")
-        for label, program, n_gates in zip(self.classes_, self.programs_, self.circuit_.gates_by_class(), strict=True):
-            lines += ["", f"{printable(label)} ({counted(n_gates, 'gate')}):", indented(str(program))]
+        if counted_bits := ["not " * (bit & 1) + printable(names[bit >> 1]) for bit in self._reader.terminals.counted]:
+            lines.append(f"{count_name(names)} is how many of these are true: {', '.join(counted_bits)}.")
+        groups = zip(self.classes_[-ballot.n_groups :], self.circuit_.gates_by_class(), strict=True)
+        for index, (label, n_gates) in enumerate(groups):
+            lines += ["", f"{printable(label)} ({counted(n_gates, 'gate')}):"]
+            own = programs[index * ballot.n_programs : (index + 1) * ballot.n_programs]
+            lines += [indented("+ " * (len(own) > 1) + str(program)) for program in own]
         return "\n".join(lines)
 
     def _to_document(self) -> Document:
-        return super()._to_document() | {
-            "circuit": self.circuit_.to_document(),
-            "tiebreak": self._tiebreak.to_document(),
-            "program_tests": self._tests.to_document(),
-            "programs": [code.tolist() for code in self._codes],
-            "n_evaluations": self.n_evaluations_,
-            "n_guided_steps": self.n_guided_steps_,
-        }
+        work = {"n_evaluations": self.n_evaluations_, "n_guided_steps": self.n_guided_steps_}
+        return super()._to_document() | self._reader.to_document() | work
 
     def _restore(self, document: Document) -> None:
         super()._restore(document)
-        n_classes = len(self.classes_)
-        self.circuit_ = Circuit.from_document(document["circuit"], self.n_features_in_, n_classes)
-        self._tiebreak = Tiebreak.from_document(document["tiebreak"], n_classes)
-        self._tests = Tests.from_document(document["program_tests"], self.n_features_in_)
-        self._codes = [
-            stored_array({"programs": code}, "programs", (None,), least=NOR, below=len(self._tests)).astype(np.int32)
-            for code in document["programs"]
-        ]
-        whole = all(are_trees(code, np.array([len(code)]), len(self._tests)) for code in self._codes)
-        if not whole or len(self._codes) != n_classes:
-            raise ValueError("programs must be one whole tree per class")
+        self._reader = Reader.from_document(document, self.n_features_in_, len(self.classes_))
         self.n_evaluations_ = stored_count(document, "n_evaluations")
         self.n_guided_steps_ = stored_count(document, "n_guided_steps")

@@ -14,7 +14,7 @@ from deap import gp
 
 from jingpac.gp.planes import AND, NAND, NOR, NOT, OR, XOR
 from jingpac.gp.primitives import GATE_OF_CODE, Bit, Program
-from jingpac.gp.thresholds import Tests
+from jingpac.gp.terminals import Terminals
 
 WORD_OF_GATE = {AND: "and", OR: "or", XOR: "xor", NAND: "nand", NOR: "nor"}
 GATE_OF_WORD = {word: code for code, word in WORD_OF_GATE.items()}
@@ -33,12 +33,20 @@ class Formula(Program):
     __repr__ = __str__
 
 
-def named_bits(tests: Tests, names: Sequence[str]) -> list[Bit]:
+def named_bits(terminals: Terminals, names: Sequence[str]) -> list[Bit]:
+    tests, names = terminals.tests, [*names, count_name(names)]
     bits = []
     for index, (column, threshold, is_bit) in enumerate(zip(tests.column, tests.threshold, tests.is_bit, strict=True)):
         name, limit = _quoted(names[column]), _number(float(threshold))
         bits.append(Bit(index, name) if is_bit else Bit(index, f"{name} > {limit}", f"{name} <= {limit}"))
     return bits
+
+
+def count_name(names: Sequence[str]) -> str:
+    name = "ones"
+    while name in names:
+        name += "_"
+    return name
 
 
 def _quoted(name: str) -> str:

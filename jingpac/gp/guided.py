@@ -7,6 +7,7 @@ still. Each move writes the node's new subtree into `desk.draft`, if it beats th
 from typing import NamedTuple
 
 import numpy as np
+from deap.gp import PrimitiveSet
 from numpy.typing import NDArray
 
 from jingpac.core.draws import Stream, draw_below
@@ -18,28 +19,16 @@ from jingpac.gp.care import (
     Care,
     Inputs,
     find_care_set,
-    gain_of_swap,
+    gains_by_children,
+    merge_sides,
     narrow_side,
     new_care,
     split_care_set,
     tally_side,
 )
 from jingpac.gp.cost import Cost, error_length, weight_per_nat
-from jingpac.gp.planes import (
-    AND,
-    NAND,
-    NOR,
-    NOT,
-    OR,
-    XOR,
-    Code,
-    Integers,
-    Rows,
-    Trace,
-    new_trace,
-    run_code,
-    weighted_errors,
-)
+from jingpac.gp.limits import Limits
+from jingpac.gp.planes import AND, NOT, OR, XOR, Code, Integers, Rows, Trace, new_trace, run_code, weighted_errors
 
 REPLACE = 0  # In place of a gate: the literal takes the node's place.
 NEVER = -(1 << 55)
@@ -49,11 +38,14 @@ GUMBEL = (np.random.default_rng(0).gumbel(size=4096) * NOISE_UNIT).astype(np.int
 # One old subtree is up against hundreds of noisy offers, so it gets this much noise for free.
 HEAD_START = 2 * NOISE_UNIT
 SCORE, LENGTH = 0, 1
+# Truth tables over (left, right): of each child alone, and then of the gates, at minus their codes.
+TRUTH = 0b1100, 0b1010, 0b1000, 0b1110, 0b0110, 0b0111, 0b0001
 
 
 class Rules(NamedTuple):
     moves: Integers  # See `literal_moves`.
     can_pair: bool
+    can_xor: bool
     can_negate: bool
     max_gates: int
     max_depth: int
@@ -91,6 +83,12 @@ def new_desk(code: Code, max_gates: int, n_words: int, stream: Stream) -> Desk:
     return Desk(trace, new_care(n_words), current, best, lengths, draft, offer, gains, noise, stream)
 
 
+def rules_for(pset: PrimitiveSet, limits: Limits) -> Rules:
+    kinds = [gate.code for gate in pset.primitives[object]]
+    moves = literal_moves([kind for kind in kinds if kind != NOT], NOT in kinds)
+    return Rules(moves, AND in kinds and OR in kinds, XOR in kinds, NOT in kinds, limits.max_gates, limits.max_depth)
+
+
 def literal_moves(gates: list[int], can_negate: bool) -> Integers:
     """Each way to join a node to a literal: the gate, whether the input is negated, and whether the node's
     value changes where (node, input) is (0, 0), (0, 1), (1, 0) and (1, 1)."""
@@ -98,9 +96,9 @@ def literal_moves(gates: list[int], can_negate: bool) -> Integers:
     moves = []
     for negated in range(1 + can_negate):
         x = bit ^ negated
-        outputs = {REPLACE: x, AND: node & x, OR: node | x, XOR: node ^ x}
-        outputs |= {NAND: 1 - outputs[AND], NOR: 1 - outputs[OR]}
-        moves += [[gate, negated, *(outputs[gate] ^ node)] for gate in [REPLACE, *gates]]
+        for gate in [REPLACE, *gates]:
+            output = x if gate == REPLACE else TRUTH[-gate] >> (2 * node + x) & 1
+            moves.append([gate, negated, *(output ^ node)])
     return np.array(moves, dtype=np.int64)
 
 
@@ -150,15 +148,27 @@ def offer_literals(code: Code, step: Step, index: Integers, moves: Integers, des
 
 
 @kernel
-def offer_children(code: Code, step: Step, rows: Rows, desk: Desk) -> None:
-    """A child in the place of the node's gate."""
+def gain_of_flips(gains: tuple[int, int, int, int], flips: int) -> int:
+    return (flips & 1) * gains[0] + (flips >> 1 & 1) * gains[1] + (flips >> 2 & 1) * gains[2] + (flips >> 3) * gains[3]
+
+
+@kernel
+def offer_gates(code: Code, step: Step, rows: Rows, moves: Integers, desk: Desk) -> None:
+    """Another kind of gate, or a child, in the place of the node's gate."""
     trace, gate = desk.trace, step.node
     while code[gate] == NOT:
         gate += 1
     if code[gate] >= 0:
         return
+    gains, truth = gains_by_children(gate, rows, trace, desk.care), TRUTH[-code[gate]]
+    for kind in moves[:, 0]:
+        if kind != REPLACE and kind != code[gate]:
+            score = gain_of_flips(gains, truth ^ TRUTH[-kind]) + desk.noise[-kind]
+            if score > desk.offer[SCORE]:
+                desk.offer[SCORE], desk.offer[LENGTH] = score, put(desk.draft, 0, code[step.node : trace.end[gate]])
+                desk.draft[gate - step.node] = kind
     for side, child in enumerate((gate + 1, trace.end[gate + 1])):
-        score = gain_of_swap(gate, child, rows, trace, desk.care) + desk.noise[LANES + side]
+        score = gain_of_flips(gains, truth ^ TRUTH[side]) + desk.noise[LANES + side]
         score += step.price * (trace.gates[gate] - trace.gates[child]) + step.heat * HEAD_START
         if score > desk.offer[SCORE]:
             inverted, start = (gate - step.node) % 2, child
@@ -186,8 +196,12 @@ def best_literal(value: int, bonus: int, can_negate: bool, desk: Desk) -> tuple[
 
 @kernel
 def offer_pair(code: Code, step: Step, rows: Rows, inputs: Inputs, block: int, rules: Rules, desk: Desk) -> None:
-    """`node OR (x AND z)`, or `node AND (x OR z)`. This uses up the care set."""
+    """`node OR (x AND z)`, `node AND (x OR z)` or, less often, `node XOR (x AND z)`. This uses up the care set."""
     care, draft, value = desk.care, desk.draft, draw_below(desk.stream, 2)
+    by_xor = rules.can_xor and draw_below(desk.stream, 8) == 0
+    if by_xor:
+        merge_sides(care)
+        value = 0
     wrong, right = care.totals[value, WRONG], care.totals[value, RIGHT]
     if wrong <= 2 * step.price:
         return
@@ -201,7 +215,7 @@ def offer_pair(code: Code, step: Step, rows: Rows, inputs: Inputs, block: int, r
     gain, lane, negated = best_literal(value, 1, rules.can_negate, desk)
     if gain - 2 * step.price > desk.offer[SCORE]:
         at = put(draft, 1, code[step.node : desk.trace.end[step.node]])
-        draft[0], draft[at] = (AND, OR) if value else (OR, AND)
+        draft[0], draft[at] = (AND, OR) if value else (XOR if by_xor else OR, AND)
         at = put_literal(draft, at + 1, first, first_negated ^ value)
         desk.offer[LENGTH] = put_literal(draft, at, inputs.ids[block, lane], negated ^ value)
 
@@ -243,7 +257,7 @@ def best_move(code: Code, step: Step, rows: Rows, inputs: Inputs, rules: Rules, 
         desk.noise[lane] = draws[lane] * step.heat
     desk.offer[SCORE], desk.offer[LENGTH] = desk.noise[-1] + step.heat * HEAD_START, 0
     offer_literals(code, step, inputs.ids[block], rules.moves, desk)
-    offer_children(code, step, rows, desk)
+    offer_gates(code, step, rows, rules.moves, desk)
     if rules.can_pair and step.room >= 2 and draw_below(desk.stream, 2):
         offer_pair(code, step, rows, inputs, block, rules, desk)
     return desk.offer[LENGTH]

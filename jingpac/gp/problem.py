@@ -12,22 +12,9 @@ from jingpac.core.draws import new_stream
 from jingpac.core.randomness import GLOBAL_RNG
 from jingpac.evolution.toolbox import BatchEvaluator, FitnessValues
 from jingpac.gp.cost import Cost, error_length, gate_length
-from jingpac.gp.guided import Rules, burst, literal_moves, new_desk
+from jingpac.gp.guided import burst, new_desk, rules_for
 from jingpac.gp.limits import Limits
-from jingpac.gp.planes import (
-    AND,
-    NOT,
-    ONES,
-    OR,
-    ZEROS,
-    Code,
-    Integers,
-    Rows,
-    are_trees,
-    new_trace,
-    run_code,
-    score_codes,
-)
+from jingpac.gp.planes import ONES, ZEROS, Code, Integers, Rows, are_trees, new_trace, run_code, score_codes
 from jingpac.gp.primitives import Program, decode, encode
 from jingpac.gp.table import BitTable
 
@@ -108,11 +95,9 @@ class GuidedSearch(BatchEvaluator):
     """The guided fitness, a description length in nats per row, and the local search that lowers it."""
 
     def __init__(self, problem: BitProblem, limits: Limits, gate_cost: float, n_steps: int) -> None:
-        self.problem, self.cost, self.inputs = problem, problem.cost(gate_cost), problem.table.inputs
+        self.problem, self.cost = problem, problem.cost(gate_cost)
         self.heats = np.linspace(START_HEAT * problem.cost(1).gate, 0, n_steps)
-        kinds = [gate.code for gate in problem.pset.primitives[object]]
-        moves = literal_moves([kind for kind in kinds if kind != NOT], NOT in kinds)
-        self.rules = Rules(moves, AND in kinds and OR in kinds, NOT in kinds, limits.max_gates, limits.max_depth)
+        self.rules = rules_for(problem.pset, limits)
 
     def many(self, individuals: Sequence[Program]) -> list[FitnessValues]:
         errors, gates = self.problem.score(individuals)
@@ -127,7 +112,9 @@ class GuidedSearch(BatchEvaluator):
         desk = new_desk(code, self.rules.max_gates, len(rows.real), new_stream(rng.getrandbits(64)))
         n_steps = max(1, WORD_STEPS_PER_CALL // len(rows.real))
         for start in range(0, len(self.heats), n_steps):
-            length = burst(self.heats[start : start + n_steps], rows, self.inputs, self.rules, self.cost, desk)
+            length = burst(
+                self.heats[start : start + n_steps], rows, self.problem.table.inputs, self.rules, self.cost, desk
+            )
         list.__init__(program, decode(desk.best[: desk.lengths[1]], self.problem.pset.terminals[object]))
         program.fitness.values = (length / self.cost.n_rows,)
         return program

@@ -1,7 +1,7 @@
 """Any numeric table as bits: each input of a circuit is a test `column > threshold`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from random import Random
 from typing import Any, Self
 
@@ -32,7 +32,9 @@ class Tests:
 
     @classmethod
     def learn(cls, X: NDArray[Any], classes: NDArray[np.intp], rng: Random) -> Self:
-        is_bit = ((X == 0) | (X == 1)).all(axis=0)
+        is_bit = (X.min(axis=0) >= 0) & (X.max(axis=0) <= 1)
+        if X.dtype.kind == "f":
+            is_bit &= (np.rint(X) == X).all(axis=0)
         if is_bit.all():
             return cls.of_bits(X.shape[1])
         sample = np.random.default_rng(rng.getrandbits(64)).permutation(len(X))[:SAMPLE_ROWS]
@@ -45,6 +47,9 @@ class Tests:
         column = np.repeat(np.arange(X.shape[1]), list(map(len, cuts)))
         return cls(column, np.concatenate(cuts), is_bit[column])
 
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(np.append, astuple(self), astuple(other)))
+
     def __len__(self) -> int:
         return len(self.column)
 
@@ -53,10 +58,13 @@ class Tests:
 
     def __call__(self, X: NDArray[Any]) -> NDArray[np.uint8]:
         bits = np.empty((len(X), len(self)), np.uint8)
+        # Readings in float32 meet the threshold in float32, as they do in the exported C.
+        with np.errstate(over="ignore"):
+            threshold = self.threshold.astype(np.float32) if X.dtype == np.float32 else self.threshold
         step = max(1, 2**16 // max(1, len(self)))  # The gathered readings stay in the cache.
         for start in range(0, len(X), step):
             block = slice(start, start + step)
-            np.greater(X[block].take(self.column, axis=1), self.threshold, out=bits[block].view(bool))
+            np.greater(X[block].take(self.column, axis=1), threshold, out=bits[block].view(bool))
         return bits
 
     def to_document(self) -> Document:

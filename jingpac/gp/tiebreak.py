@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from jingpac.core.stored import Document, stored_array, stored_floats
+from jingpac.gp.builder import FALSE, Builder
 
 Floats = NDArray[np.float64]
 
@@ -19,7 +20,8 @@ PRIOR_ROWS = 0.5
 class Tiebreak:
     """The weight of the training rows of each class under each firing pattern.
 
-    Naive Bayes over the programs adds a fraction of a row: it settles ties, and patterns never seen.
+    Half a row more goes mostly to the most trusted program that fired. That settles ties and unseen patterns by
+    a rule that takes few gates.
     """
 
     patterns: NDArray[np.uint8]  # (n_cases, n_classes)
@@ -37,15 +39,35 @@ class Tiebreak:
         inverse, distinct = _distinct_rows(fired)
         return self._probabilities(distinct)[inverse]
 
-    def likeliest(self, fired: NDArray[Any]) -> NDArray[np.intp]:
-        inverse, distinct = _distinct_rows(fired)
-        return self._probabilities(distinct).argmax(axis=1)[inverse]
+    def precisions(self) -> Floats:
+        """The chance of each class when its program alone fires."""
+        return self._probabilities(np.eye(self.patterns.shape[1], dtype=np.uint8)).diagonal()
+
+    def decision(self, builder: Builder, fired: list[int]) -> list[int]:
+        """The likeliest class in gates: the most trusted that fired, except on the patterns that say otherwise."""
+        usual, earlier = [FALSE] * len(fired), FALSE
+        for index in self._by_trust:
+            usual[index], earlier = builder.and_(fired[index], earlier ^ 1), builder.or_(earlier, fired[index])
+        usual[self._by_trust[0]] = builder.or_(usual[self._by_trust[0]], earlier ^ 1)
+        patterns = _distinct_rows(self.patterns)[1]
+        answers, favourites = self._probabilities(patterns).argmax(axis=1), self._favourites(patterns)
+        gained: list[list[int]] = [[] for _ in fired]
+        lost: list[list[int]] = [[] for _ in fired]
+        for row in np.flatnonzero(answers != favourites):
+            match = builder.all_of([own ^ 1 ^ bit for own, bit in zip(fired, patterns[row].tolist(), strict=True)])
+            gained[answers[row]].append(match)
+            lost[favourites[row]].append(match)
+        return [
+            builder.or_(builder.and_(own, builder.any_of(losses) ^ 1), builder.any_of(gains))
+            for own, losses, gains in zip(usual, lost, gained, strict=True)
+        ]
+
+    def _favourites(self, fired: NDArray[np.uint8]) -> NDArray[np.intp]:
+        return self._by_trust[fired[:, self._by_trust].argmax(axis=1)]
 
     def _probabilities(self, fired: NDArray[np.uint8]) -> Floats:
-        slopes, intercepts = self._naive_bayes
-        scores = np.einsum("rp,cp->rc", fired, slopes) + intercepts
-        weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-        weights *= PRIOR_ROWS / weights.sum(axis=1, keepdims=True)
+        weights = np.full(fired.shape, 0.4 * PRIOR_ROWS / fired.shape[1])
+        weights[np.arange(len(fired)), self._favourites(fired)] += 0.6 * PRIOR_ROWS
         for row, pattern in zip(weights, fired, strict=True):
             row += self._seen.get(pattern.tobytes(), 0)
             if np.count_nonzero(pattern) == 1:  # The one program that fired has the last word.
@@ -60,13 +82,13 @@ class Tiebreak:
         return seen
 
     @cached_property
-    def _naive_bayes(self) -> tuple[Floats, Floats]:
+    def _by_trust(self) -> NDArray[np.intp]:
+        """Classes by how often their program was right when others fired too; then by their weight."""
         n_classes = self.patterns.shape[1]
-        totals = np.bincount(self.classes, self.weights, n_classes).clip(1e-300)
-        firing = np.full((n_classes, n_classes), PRIOR_ROWS)
-        np.add.at(firing, self.classes, self.patterns * self.weights[:, None])
-        rates = (firing / (totals[:, None] + 2 * PRIOR_ROWS)).clip(1e-12, 1 - 1e-12)
-        return np.log(rates / (1 - rates)), np.log(totals) + np.log1p(-rates).sum(axis=1)
+        contested = self.patterns * (self.weights * (self.patterns.sum(axis=1) > 1))[:, None]
+        won = np.bincount(self.classes, contested[np.arange(len(contested)), self.classes], n_classes)
+        share = np.bincount(self.classes, self.weights, n_classes) / self.weights.sum()
+        return np.argsort(-(won + share) / (contested.sum(axis=0) + 1), kind="stable")
 
     def to_document(self) -> Document:
         return {name: getattr(self, name).tolist() for name in ("patterns", "classes", "weights")}

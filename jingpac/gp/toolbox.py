@@ -21,6 +21,7 @@ from jingpac.gp.operators import NODE_CHOICES, ramped_half_and_half, subtree_cro
 from jingpac.gp.primitives import DEFAULT_FUNCTIONS, Program, primitive_set
 from jingpac.gp.problem import BitProblem, ErrorRate, GuidedSearch
 from jingpac.gp.table import BitTable
+from jingpac.gp.terminals import Terminals
 from jingpac.gp.thresholds import Tests
 
 MOST_DEPTH = 90  # Python's parser, and so `deap.gp.compile`, gives up not far beyond.
@@ -87,7 +88,7 @@ def make_toolbox(X: ArrayLike, y: ArrayLike, **settings: Any) -> Toolbox:
     if set(np.unique(target).tolist()) != {0, 1}:
         raise ValueError("y must hold both yes and no, as booleans or as 1 and 0, and nothing else")
     recipe = Recipe(**settings)
-    table = BitTable(bits, target.astype(np.intp), Tests.of_bits(bits.shape[1]))
+    table = BitTable(bits, target.astype(np.intp), Terminals(Tests.of_bits(bits.shape[1]), bits.shape[1]))
     return toolbox_for(table, primitive_set(bits.shape[1], recipe.functions), 1, recipe)
 
 
@@ -129,6 +130,15 @@ def new_program(
     while not limits.allow(nodes := ramped_half_and_half(pset, min(lowest, highest), highest, rng=rng)):
         highest -= 1
     return Program(nodes)
+
+
+def start_from(toolbox: Toolbox, seeds: list[Program]) -> None:
+    """Make `seeds` the first programs of each new population."""
+    toolbox.register("population", _seeded_population, toolbox.population, seeds)
+
+
+def _seeded_population(population: Any, seeds: list[Program], n: int, *, rng: Random = GLOBAL_RNG) -> list[Program]:
+    return [*map(deepcopy, seeds[:n]), *population(n=max(0, n - len(seeds)), rng=rng)]
 
 
 def configure_within_limits(toolbox: Toolbox, configure: Any, recipe: Recipe) -> None:

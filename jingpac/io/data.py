@@ -11,11 +11,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from jingpac.core.files import PathLike
-from jingpac.core.schema import InputSchema
+<<<<<<< Updated upstream
+from jingpac.core.schema import POLARITIES, InputSchema
+from jingpac.core.parameters import check_choice, check_count, check_number
+=======
+from jingpac.core.parameters import check_choice, check_count, check_number
+from jingpac.core.schema import POLARITIES, InputSchema
+>>>>>>> Stashed changes
 from jingpac.io import cells as convert
 from jingpac.io.formats import open_table
+from jingpac.io.images import DEFAULT_GRID, holds_images, read_images
 from jingpac.io.table import Table, excerpt
 
+MOST_GRID_SIDE = 128
 USUAL_TARGETS = ("class", "label", "target", "grade")
 
 
@@ -47,9 +55,19 @@ class Data:
 
 
 def read_data(
-    path: PathLike, target: str | int | None = None, *, schema: InputSchema | None = None, labels: bool = True
+<<<<<<< Updated upstream
+    path: PathLike, target: str | int | None = None, *, schema: InputSchema | None = None, labels: bool = True, grid: tuple[int, int] | None = None, polarity: str | None = None
+=======
+    path: PathLike,
+    target: str | int | None = None,
+    *,
+    schema: InputSchema | None = None,
+    labels: bool = True,
+    grid: tuple[int, int] | None = None,
+    polarity: str | None = None,
+>>>>>>> Stashed changes
 ) -> Data:
-    """Read a data file: CSV and its kin, ARFF, or JINGPaC's reduced or extended format.
+    """Read a data file: CSV and its kin, ARFF, PLA, JINGPaC's reduced or extended format, or images.
 
     Parameters
     ----------
@@ -57,9 +75,30 @@ def read_data(
         "target" or "grade", or else the last.
     schema : a model's `schema_`, to read the file as that model's training file was read.
     labels : with a schema, False skips the labels, so that they may be blank.
+    grid : (height, width) to scale images to; by default (13, 8).
+    polarity : "light" or "dark", the ink of the images; by default the schema's, or else a guess.
     """
-    table = open_table(os.fspath(path), schema.columns if schema and schema.named else ())
+    path = os.fspath(path)
+    if holds_images(path):
+        table = _open_images(path, schema, grid, polarity)
+    elif grid or polarity:
+        raise ValueError(f"{path}: a grid and a polarity apply only to images")
+    else:
+        table = open_table(path, schema.columns if schema and schema.named else ())
     return _read_new(table, target) if schema is None else _read_like(table, target, schema, labels)
+
+
+def _open_images(path: str, schema: InputSchema | None, grid: tuple[int, int] | None, polarity: str | None) -> Table:
+    if polarity is not None:
+        check_choice("polarity", polarity, POLARITIES)
+    if schema is None:
+        for side in grid or ():
+            check_count("each side of the grid", side)
+            check_number("each side of the grid", side, 1, MOST_GRID_SIDE)
+        return read_images(path, grid or DEFAULT_GRID, polarity, polarity is None)
+    if schema.polarity is None or schema.image_shape is None:
+        raise ValueError(f"{path}: the model was not trained on images of bits, so it cannot read image files")
+    return read_images(path, schema.image_shape, polarity or schema.polarity, schema.polarity_guessed and not polarity)
 
 
 def _read_new(table: Table, target: str | int | None) -> Data:
@@ -71,6 +110,8 @@ def _read_new(table: Table, target: str | int | None) -> Data:
     notes = []
     if target_at is not None and table.has_labels is None:
         notes.append(f"the target is column {excerpt(names[target_at]) if table.named else target_at + 1}")
+    if holds_images(table.path) and table.polarity_guessed:
+        notes.append(f"the ink is taken to be {table.polarity}")
     identifiers = [at for at in positions if at not in declared and convert.only_identifies(cells[at])]
     if len(identifiers) < len(positions):
         positions = [at for at in positions if at not in identifiers]
@@ -85,6 +126,8 @@ def _read_new(table: Table, target: str | int | None) -> Data:
         target=None if target_at is None else names[target_at],
         file_columns=tuple(names),
         image_shape=table.image_shape,
+        polarity=table.polarity,
+        polarity_guessed=table.polarity_guessed,
     )
     return _converted(table, cells, positions, target_at, schema, notes)
 

@@ -11,6 +11,7 @@ from charset_normalizer import from_bytes
 
 from jingpac.io.arff import read_arff
 from jingpac.io.delimited import read_delimited
+from jingpac.io.pla import read_pla
 from jingpac.io.plate_files import plate_reader
 from jingpac.io.table import Table
 
@@ -25,6 +26,8 @@ def open_table(path: str, known_names: Collection[str] = ()) -> Table:
         raise ValueError(f"{path}, line 1: the file is empty")
     if name.endswith(".arff") or any(line.lower().startswith("@attribute") for line in head):
         return read_arff(path, text)
+    if name.endswith(".pla") or any(re.fullmatch(r"\.i\s+\d+\s*", line) for line in head):
+        return read_pla(path, text)
     if not name.endswith((".csv", ".tsv")) and (reader := plate_reader(name, head)):
         return reader(path, text)
     return read_delimited(path, text, known_names)

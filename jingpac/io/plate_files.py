@@ -113,4 +113,4 @@ def _table(
     if has_labels:
         cells[len(names)] = pd.Categorical(symbols)
         names.append("symbol")
-    return Table(path, names, lambda as_text: cells, place, has_labels=has_labels, image_shape=shape)
+    return Table(path, names, lambda as_text: cells, place, has_labels=has_labels, image_shape=shape, polarity="light")

@@ -26,6 +26,8 @@ class Table:
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
     has_labels: bool | None = None
     image_shape: tuple[int, int] | None = None
+    polarity: str | None = None
+    polarity_guessed: bool = True
 
 
 def pixel_names(shape: tuple[int, int]) -> list[str]:

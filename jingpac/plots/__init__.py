@@ -3,6 +3,10 @@
 from jingpac.core.lazy import lazy_exports
 
 _HOMES = {
+    "plot_circuit": "circuits",
+    "plot_fallback_rows": "circuits",
+    "plot_gate_curve": "circuits",
+    "plot_pixels": "circuits",
     "plot_confusion": "results",
     "plot_grown_network": "grown",
     "plot_history": "results",

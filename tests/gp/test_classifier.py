@@ -9,7 +9,7 @@ from sklearn.model_selection import train_test_split
 from jingpac import GPClassifier
 from jingpac.datasets import load_digit_bits
 from jingpac.gp import make_toolbox, subtree_crossover
-from jingpac.gp.table import noisy_table
+from jingpac.gp.copies import with_flips
 from tests.estimators.circuits import quick_gp
 from tests.references import interpret, multiplexer, random_bits
 
@@ -102,9 +102,9 @@ def test_a_value_that_is_not_a_bit_is_refused_by_place():
 
 def test_noisy_copies_are_made_only_where_classes_lie_apart():
     classes, bits = np.arange(400) % 2, random_bits(400, 40)
-    assert noisy_table(bits, classes, None, random.Random(0)).n_copies == 1
+    assert len(with_flips(bits, classes, None, False, np.random.default_rng(0))) == 400
     bits[:, :20] = classes[:, None]
-    assert noisy_table(bits, classes, None, random.Random(0)).n_copies > 1
+    assert len(with_flips(bits, classes, None, False, np.random.default_rng(0))) > 400
 
 
 @pytest.mark.parametrize("search", ["classic", "guided"])

@@ -7,11 +7,14 @@ from deap import gp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jingpac.gp import Circuit, Program, make_toolbox, primitive_set
+from jingpac.gp import Program, make_toolbox, primitive_set
 from jingpac.gp.care import find_care_set
 from jingpac.gp.planes import aligned_words, new_trace, run_code
 from jingpac.gp.primitives import encode
+from jingpac.gp.reader import Reader
+from jingpac.gp.terminals import Terminals
 from jingpac.gp.thresholds import Tests
+from jingpac.gp.voting import Ballot
 from tests.references import ALL_GATES, interpret, programs, random_bits, truth_table
 
 PSET = primitive_set(7, ALL_GATES)
@@ -20,7 +23,9 @@ y = (X[:, 0] & X[:, 1] | X[:, 2] & X[:, 3] & X[:, 4]).astype(bool)
 
 
 def circuit_of(*trees):
-    return Circuit.of_programs([encode([tree]).tolist() for tree in trees], Tests.of_bits(7), bits_only=True)
+    return Reader.compiled(
+        [encode([tree]) for tree in trees], Terminals(Tests.of_bits(7), 7), Ballot(len(trees), 1, 1), None
+    ).circuit
 
 
 @given(programs(PSET))

@@ -1,0 +1,58 @@
+"""Fitting a model to what `read_data` gave."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import is_regressor
+
+from jingpac.core.stopping import Interrupted
+from jingpac.io.data import Data
+
+SMALLEST_SHIFTED_SIDE = 5  # On a coarser grid, such as the reduced format's, a pixel's shift is another character.
+
+
+def use_image_shape(model: Any, data: Data) -> None:
+    """Train on shifted copies, if the data are images and the model can."""
+    if data.image_shape and min(data.image_shape) >= SMALLEST_SHIFTED_SIDE and "image_shape" in model.get_params():
+        model.set_params(image_shape=data.image_shape)
+
+
+def fit_to_data(model: Any, data: Data) -> Any:
+    """Fit, and give the model the file's schema. Ctrl-C ends here, as the model's `stop_reason_`."""
+    targets = targets_for(model, data)
+    if not is_regressor(model):
+        _check_classes(data, targets)
+    with suppress(Interrupted):
+        model.fit(pd.DataFrame(data.X, columns=data.feature_names, copy=False), targets)
+    schema, fitted = data.schema, model.schema_
+    if schema.image_shape is None:
+        schema = replace(schema, image_shape=fitted.image_shape, polarity=fitted.polarity)
+    model._adopt_schema(schema)
+    return model
+
+
+def targets_for(model: Any, data: Data) -> NDArray[Any]:
+    if data.y is None:
+        wanted = f" in a column {data.schema.target!r}" if data.schema.named and data.schema.target else ""
+        raise ValueError(f"{data.place(0)}: no labels{wanted}, and they are needed here")
+    if not is_regressor(model):
+        return data.y
+    values = pd.to_numeric(pd.Series(data.y).astype(str).str.replace(",", "."), errors="coerce").to_numpy(float)
+    if not np.isfinite(values).all():
+        row = int(np.argmin(np.isfinite(values)))
+        raise ValueError(f"{data.place(row)}: the target {str(data.y[row])!r} is not a number")
+    return values
+
+
+def _check_classes(data: Data, labels: NDArray[Any]) -> None:
+    if (labels == labels[0]).all():
+        raise ValueError(f"{data.place(0)}: every row has the one class {labels[0].item()!r}; at least two are needed")
+    if labels.dtype.kind == "f":
+        raise ValueError(
+            f"{data.place(0)}: column {data.schema.target!r} is continuous, not classes; "
+            "name another with --target, or use --model backprop-regressor"
+        )
