@@ -60,15 +60,11 @@ class Scores:
 
     def to_document(self) -> dict[str, Any]:
         circuits = {key: value for key, value in self.circuits.items() if key != "gates_by_class"}
-<<<<<<< Updated upstream
-        tables = {"classes": self.by_class().to_dict("records"), "confusion": self.confusion.tolist(), "reject_curve": self.rejections}
-=======
         tables = {
             "classes": self.by_class().to_dict("records"),
             "confusion": self.confusion.tolist(),
             "reject_curve": self.rejections,
         }
->>>>>>> Stashed changes
         return {"accuracy": self.accuracy, "n_rows": self.n_rows} | circuits | tables
 
 

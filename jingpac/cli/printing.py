@@ -30,11 +30,7 @@ def score_text(scores: Scores | Errors) -> str:
     ]
     if scores.rejections:
         lines += ["", "least confidence   rejected   error on the rest"]
-<<<<<<< Updated upstream
-        lines += [f"{row['min_confidence']:16g}{row['rejected']:11.2%}{row['error']:20.2%}" for row in scores.rejections]
-=======
         lines += [
             f"{row['min_confidence']:16g}{row['rejected']:11.2%}{row['error']:20.2%}" for row in scores.rejections
         ]
->>>>>>> Stashed changes
     return "\n".join(lines)

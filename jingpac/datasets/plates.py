@@ -43,14 +43,10 @@ def make_plates(
         warp = np.eye(2) + generator.normal(0, 0.06, (2, 2))
         shift = (np.eye(2) - warp) @ [SIDE / 2, SIDE / 2] + generator.uniform(-1, 1, 2)
         image = glyphs[symbol][generator.integers(len(fonts))].transform(
-<<<<<<< Updated upstream
-            (SIDE, SIDE), Image.Transform.AFFINE, np.column_stack([warp, shift]).ravel().tolist(), Image.Resampling.BILINEAR
-=======
             (SIDE, SIDE),
             Image.Transform.AFFINE,
             np.column_stack([warp, shift]).ravel().tolist(),
             Image.Resampling.BILINEAR,
->>>>>>> Stashed changes
         )
         grey = np.asarray(image.filter(ImageFilter.GaussianBlur(generator.uniform(0, 1.2))))
         speckled = (grey + generator.normal(0, 255 * noise, grey.shape)).clip(0, 255).astype(np.uint8)

@@ -12,12 +12,6 @@ def circuit_code(parts: Parts) -> list[str]:
     netlist = Netlist.of(parts)
     n_ports, takes_bits = len(netlist.ports), netlist.circuit.bits_only
     outputs = list(map(netlist.wire, netlist.outputs))
-<<<<<<< Updated upstream
-
-    def gates(word: str, inputs: list[str]) -> list[str]:
-        wires = [f"const {word} {name} = {value};" for name, value in netlist.wires(inputs)]
-        return [*wires, "(void)n0;", "(void)x;"]
-=======
     may_be_open = parts.has_fallback or not parts.decides_every_row
     used = (
         netlist.outputs[1:-2] + netlist.outputs[-2:-1] * may_be_open + netlist.outputs[-1:] * bool(parts.min_confidence)
@@ -26,21 +20,15 @@ def circuit_code(parts: Parts) -> list[str]:
     def gates(word: str, inputs: list[str]) -> list[str]:
         wires = [f"const {word} {name} = {value};" for name, value in netlist.wires(inputs, used)]
         return [*wires, "(void)x;"]
->>>>>>> Stashed changes
 
     def answer(bit: str) -> list[str]:
         """Sets `answer` from bit `bit` of the outputs."""
         *decision, resolved, accepted = (f"({wire}{bit} & 1)" for wire in outputs)
-<<<<<<< Updated upstream
-        lines = ["int answer = 0;", *(f"answer += {index} * (int){wire};" for index, wire in enumerate(decision) if index)]
-        if parts.has_fallback or not parts.decides_every_row:
-=======
         lines = [
             "int answer = 0;",
             *(f"answer += {index} * (int){wire};" for index, wire in enumerate(decision) if index),
         ]
         if may_be_open:
->>>>>>> Stashed changes
             lines.append(f"if (!{resolved}) answer = {UNRESOLVED if parts.has_fallback else -1};")
         return lines + [f"if (!{accepted}) answer = -1;"] * bool(parts.min_confidence)
 

@@ -37,13 +37,9 @@ def to_c(parts: Parts) -> str:
         if parts.labels is not None:
             blocks.append(function(entry, classifier_body(len(parts.network.outputs), parts.min_confidence)))
         elif len(parts.network.outputs) == 1:
-<<<<<<< Updated upstream
-            blocks.append(function("@_REAL $_predict(const @_REAL *x)", ["@_REAL y;", "$_outputs(x, &y);", "return y;"]))
-=======
             blocks.append(
                 function("@_REAL $_predict(const @_REAL *x)", ["@_REAL y;", "$_outputs(x, &y);", "return y;"])
             )
->>>>>>> Stashed changes
     if parts.rule is not None:
         blocks.append(function(entry, c_grader_body(parts.rule)))
     if parts.circuit is not None:

@@ -62,15 +62,11 @@ def network_code(network: Network) -> list[str]:
 def classifier_body(n_outputs: int, min_confidence: float) -> list[str]:
     """Returns the class with the greatest score. With one output, the first class scores 0."""
     n_scores = max(2, n_outputs)
-<<<<<<< Updated upstream
-    body = [f"@_REAL scores[{n_scores}] = {{0}};", "int best = 0, i;", f"$_outputs(x, scores + {n_scores - n_outputs});"]
-=======
     body = [
         f"@_REAL scores[{n_scores}] = {{0}};",
         "int best = 0, i;",
         f"$_outputs(x, scores + {n_scores - n_outputs});",
     ]
->>>>>>> Stashed changes
     body.append(f"for (i = 1; i < {n_scores}; i++) if (scores[i] > scores[best]) best = i;")
     if min_confidence:
         body += [

@@ -2,10 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable
-<<<<<<< Updated upstream
-=======
 from typing import Any
->>>>>>> Stashed changes
 
 PLAIN = set(b" _-+.,=<>()[]:") | set(b"0123456789") | set(range(65, 91)) | set(range(97, 123))
 
@@ -16,11 +13,7 @@ def string(value: object) -> str:
     return '"' + "".join(chr(octet) if octet in PLAIN else f"\\{octet:03o}" for octet in octets) + '"'
 
 
-<<<<<<< Updated upstream
-def reals(name: str, values: Iterable[float]) -> str:
-=======
 def reals(name: str, values: Iterable[Any]) -> str:
->>>>>>> Stashed changes
     return array("@_REAL", name, [repr(float(value)) for value in values])
 
 
@@ -34,13 +27,9 @@ def strings(name: str, values: Iterable[object]) -> str:
 
 
 def function(signature: str, body: Iterable[str], comment: str = "") -> str:
-<<<<<<< Updated upstream
-    lines = [f"/* {comment} */"] * bool(comment) + [f"static inline {signature} {{", *(f"    {line}" for line in body), "}"]
-=======
     lines = [f"/* {comment} */"] * bool(comment) + [
         f"static inline {signature} {{",
         *(f"    {line}" for line in body),
         "}",
     ]
->>>>>>> Stashed changes
     return "\n".join(lines)

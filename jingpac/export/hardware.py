@@ -8,13 +8,6 @@ from jingpac.gp.builder import FALSE, Builder
 from jingpac.gp.planes import XOR
 
 # Those that a file might be named after; a module cannot be.
-<<<<<<< Updated upstream
-KEYWORDS = """always and assign automatic begin bit buf byte case cell class config const default design disable edge else
-end event final for force fork function generate genvar if include initial inout input instance int integer interface join
-large library local logic medium module nand new nor not or output package parameter primitive program property real
-realtime ref reg release repeat return sequence signed small specify static string table task time tri type unsigned use var
-void wait wand while wire wor xnor xor"""
-=======
 KEYWORDS = """
 always and assign automatic begin bit buf byte case cell class config const default design disable edge else end
 event final for force fork function generate genvar if include initial inout input instance int integer interface
@@ -22,7 +15,6 @@ join large library local logic medium module nand new nor not or output package 
 property real realtime ref reg release repeat return sequence signed small specify static string table task time
 tri type unsigned use var void wait wand while wire wor xnor xor
 """
->>>>>>> Stashed changes
 
 
 def to_verilog(parts: Parts) -> str:
@@ -34,11 +26,7 @@ def to_verilog(parts: Parts) -> str:
     lines += [f"// x[{index}] is {json.dumps(name)}" for index, name in enumerate(netlist.port_names)]
     lines += [f"// decision[{index}] is {json.dumps(label)}" for index, label in enumerate(labels)]
     lines += [f"module {parts.name}{'_model' * (parts.name in KEYWORDS.split())} (", "  " + ",\n  ".join(ports), ");"]
-<<<<<<< Updated upstream
-    wires = netlist.wires([f"x[{port}]" for port in netlist.port_of_test], "1'b0")
-=======
     wires = netlist.wires([f"x[{port}]" for port in netlist.port_of_test], netlist.outputs, "1'b0")
->>>>>>> Stashed changes
     lines += [f"  wire {name} = {expression};" for name, expression in wires]
     lines += [f"  assign decision[{index}] = {wire};" for index, wire in enumerate(decision)]
     lines += [f"  assign resolved = {resolved};"] + [f"  assign known = {accepted};"] * bool(parts.min_confidence)

@@ -30,14 +30,6 @@ class Netlist:
     def wire(self, signal: int) -> str:
         return f"{'~' * (signal & 1)}n{signal >> 1}"
 
-<<<<<<< Updated upstream
-    def wires(self, inputs: list[str], zero: str = "0") -> list[tuple[str, str]]:
-        """Each wire and its expression, given an expression for each test."""
-        gates = [
-            f"{self.wire(a)} {'^' if kind == XOR else '&'} {self.wire(b)}" for kind, a, b in self.circuit.gates.tolist()
-        ]
-        return [(f"n{node}", expression) for node, expression in enumerate([zero, *inputs, *gates])]
-=======
     def wires(self, inputs: list[str], outputs: list[int], zero: str = "0") -> list[tuple[str, str]]:
         """Each wire behind `outputs` and its expression, given an expression for each test."""
         expressions, needed = [zero, *inputs], {signal >> 1 for signal in outputs}
@@ -46,7 +38,6 @@ class Netlist:
             needed |= {a >> 1, b >> 1} if node in needed else set()
         expressions += [f"{self.wire(a)} {'^' if kind == XOR else '&'} {self.wire(b)}" for _, (kind, a, b) in gates]
         return [(f"n{node}", expressions[node]) for node in sorted(needed)]
->>>>>>> Stashed changes
 
     @property
     def outputs(self) -> list[int]:

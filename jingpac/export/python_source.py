@@ -1,10 +1,7 @@
 """A stand-alone Python module, which needs only the standard library."""
 
 import textwrap
-<<<<<<< Updated upstream
-=======
 from collections.abc import Sequence
->>>>>>> Stashed changes
 
 from jingpac.export.grading import python_grader_body
 from jingpac.export.netlist import Netlist
@@ -12,11 +9,7 @@ from jingpac.export.parts import Parts
 from jingpac.nn import Network
 from jingpac.nn.layout import levels_of
 
-<<<<<<< Updated upstream
-NETWORK = '''ACTIVATIONS = {
-=======
 NETWORK = """ACTIVATIONS = {
->>>>>>> Stashed changes
     "linear": lambda n: n,
     "relu": lambda n: max(n, 0.0),
     "tansig": math.tanh,
@@ -30,11 +23,7 @@ def outputs(x):
     values = {unit: (float(x[unit]) - offset) * scale for unit, (offset, scale) in enumerate(SCALING)}
     for unit, activation, bias, links in UNITS:
         values[unit] = ACTIVATIONS[activation](bias + sum(weight * values[source] for source, weight in links))
-<<<<<<< Updated upstream
-    return [values[unit] for unit in OUTPUTS]'''
-=======
     return [values[unit] for unit in OUTPUTS]"""
->>>>>>> Stashed changes
 
 
 def to_python(parts: Parts) -> str:
@@ -52,23 +41,15 @@ def to_python(parts: Parts) -> str:
     return "\n\n\n".join(blocks) + "\n"
 
 
-<<<<<<< Updated upstream
-def _constant(name: str, items: list[object] | list[str]) -> str:
-=======
 def _constant(name: str, items: Sequence[object]) -> str:
->>>>>>> Stashed changes
     return f"{name} = [\n" + "".join(f"    {item!a},\n" for item in items) + "]"
 
 
 def _function(name: str, body: list[str]) -> str:
-<<<<<<< Updated upstream
-    check = ["if len(x) != len(FEATURES):", '    raise ValueError(f"{len(x)} features, but the model reads {len(FEATURES)}")']
-=======
     check = [
         "if len(x) != len(FEATURES):",
         '    raise ValueError(f"{len(x)} features, but the model reads {len(FEATURES)}")',
     ]
->>>>>>> Stashed changes
     return f"def {name}(x):\n" + textwrap.indent("\n".join(check * (name == "predict") + body), "    ")
 
 
@@ -79,12 +60,6 @@ def _network_tables(network: Network) -> list[str]:
     order = levels_of(network.n_inputs, network.n_units, network.links).argsort(kind="stable")[network.n_inputs :]
     activations, biases = network.activations, network.biases.tolist()
     units: list[object] = [
-<<<<<<< Updated upstream
-        (unit, activations[unit - network.n_inputs], biases[unit - network.n_inputs], feeds[unit]) for unit in order.tolist()
-    ]
-    scaling = zip(network.scaling.offset.tolist(), network.scaling.scale.tolist(), strict=True)
-    return [_constant("SCALING", list(scaling)), _constant("UNITS", units), _constant("OUTPUTS", network.outputs.tolist())]
-=======
         (unit, activations[unit - network.n_inputs], biases[unit - network.n_inputs], feeds[unit])
         for unit in order.tolist()
     ]
@@ -94,7 +69,6 @@ def _network_tables(network: Network) -> list[str]:
         _constant("UNITS", units),
         _constant("OUTPUTS", network.outputs.tolist()),
     ]
->>>>>>> Stashed changes
 
 
 def _network_body(parts: Parts, network: Network) -> list[str]:
@@ -102,28 +76,20 @@ def _network_body(parts: Parts, network: Network) -> list[str]:
         return ["return outputs(x)" + "[0]" * (len(network.outputs) == 1)]
     body = ["scores = " + "[0.0] + " * (len(network.outputs) == 1) + "outputs(x)", "best = max(scores)"]
     if parts.min_confidence:
-<<<<<<< Updated upstream
-        body += [f"if 1 / sum(math.exp(score - best) for score in scores) < {parts.min_confidence!r}:", "    return None"]
-=======
         body += [
             f"if 1 / sum(math.exp(score - best) for score in scores) < {parts.min_confidence!r}:",
             "    return None",
         ]
->>>>>>> Stashed changes
     return [*body, "return LABELS[scores.index(best)]"]
 
 
 def _circuit_body(parts: Parts) -> list[str]:
     netlist = Netlist.of(parts)
     *decision, resolved, accepted = (f"{netlist.wire(signal)} & 1" for signal in netlist.outputs)
-<<<<<<< Updated upstream
-    body = [f"{name} = {value}" for name, value in netlist.wires([f"int({test})" for test in netlist.comparisons()])]
-=======
     body = [
         f"{name} = {value}"
         for name, value in netlist.wires([f"int({test})" for test in netlist.comparisons()], netlist.outputs)
     ]
->>>>>>> Stashed changes
     if parts.min_confidence:
         body += [f"if not {accepted}:", "    return None"]
     if parts.has_fallback or not parts.decides_every_row:

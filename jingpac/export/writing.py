@@ -68,12 +68,6 @@ def export_model(
         contents[target] = {"c": to_c, "verilog": to_verilog, "python": to_python}[str(to)](parts)
     if to == "c":
         flash, stack = memory_needed(parts)
-<<<<<<< Updated upstream
-        notes.append(f"{parts.name}_predict needs about {flash:,} bytes of flash and {stack:,} bytes of RAM, all stack.")
-    if vectors is not None:
-        vector_path = target.with_name(f"{target.stem}_vectors{VECTOR_SUFFIXES[str(to)]}")
-        contents[vector_path] = _vectors(getattr(model, "gp_", model) if is_hardware else model, parts, vectors, str(to))
-=======
         notes.append(
             f"{parts.name}_predict needs about {flash:,} bytes of flash and {stack:,} bytes of RAM, all stack."
         )
@@ -82,7 +76,6 @@ def export_model(
         contents[vector_path] = _vectors(
             getattr(model, "gp_", model) if is_hardware else model, parts, vectors, str(to)
         )
->>>>>>> Stashed changes
     return _written(contents, notes)
 
 

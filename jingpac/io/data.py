@@ -11,13 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from jingpac.core.files import PathLike
-<<<<<<< Updated upstream
-from jingpac.core.schema import POLARITIES, InputSchema
-from jingpac.core.parameters import check_choice, check_count, check_number
-=======
 from jingpac.core.parameters import check_choice, check_count, check_number
 from jingpac.core.schema import POLARITIES, InputSchema
->>>>>>> Stashed changes
 from jingpac.io import cells as convert
 from jingpac.io.formats import open_table
 from jingpac.io.images import DEFAULT_GRID, holds_images, read_images
@@ -55,9 +50,6 @@ class Data:
 
 
 def read_data(
-<<<<<<< Updated upstream
-    path: PathLike, target: str | int | None = None, *, schema: InputSchema | None = None, labels: bool = True, grid: tuple[int, int] | None = None, polarity: str | None = None
-=======
     path: PathLike,
     target: str | int | None = None,
     *,
@@ -65,7 +57,6 @@ def read_data(
     labels: bool = True,
     grid: tuple[int, int] | None = None,
     polarity: str | None = None,
->>>>>>> Stashed changes
 ) -> Data:
     """Read a data file: CSV and its kin, ARFF, PLA, JINGPaC's reduced or extended format, or images.
 

@@ -46,23 +46,15 @@ def read_pla(path: str, text: str) -> Table:
         labels, row_lines = np.isin(kept, points[is_on[cube]]), np.full(len(kept) + 1, lines[0])
     cells = pd.DataFrame(np.column_stack([bits, labels.view(np.uint8)]))
     row_lines = np.append(row_lines, lines[0])
-<<<<<<< Updated upstream
-    return Table(path, names, lambda _: cells, lambda row: f"{path}, line {row_lines[row]}", ".ilb" in keywords, has_labels=True)
-=======
     return Table(
         path, names, lambda _: cells, lambda row: f"{path}, line {row_lines[row]}", ".ilb" in keywords, has_labels=True
     )
->>>>>>> Stashed changes
 
 
 def _parsed(path: str, text: str) -> tuple[dict[str, list[str]], list[str], list[int]]:
     """The keywords' values, and each cube with its line."""
     keywords: dict[str, list[str]] = {}
-<<<<<<< Updated upstream
-    cubes, lines = [], []
-=======
     cubes, lines = list[str](), list[int]()
->>>>>>> Stashed changes
     for number, line in enumerate(text.split("\n"), 1):
         words = line.partition("#")[0].replace("|", " ").split()
         if not words:
@@ -76,13 +68,9 @@ def _parsed(path: str, text: str) -> tuple[dict[str, list[str]], list[str], list
             continue
         cube = "".join(words)
         if ".i" not in keywords or len(cube) != int(keywords[".i"][0]) + 1 or not _CUBE.fullmatch(cube):
-<<<<<<< Updated upstream
-            wanted = f"{keywords['.i'][0]} inputs of 0, 1 or -, and one output" if ".i" in keywords else "a .i line first"
-=======
             wanted = (
                 f"{keywords['.i'][0]} inputs of 0, 1 or -, and one output" if ".i" in keywords else "a .i line first"
             )
->>>>>>> Stashed changes
             raise ValueError(f"{path}, line {number}: expected {wanted}, not {excerpt(line)}")
         cubes.append(cube)
         lines.append(number)
