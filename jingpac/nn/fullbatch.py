@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from jingpac.core.draws import Stream, draw_below, new_stream
 from jingpac.core.kernel import kernel
 from jingpac.core.vectors import LANES, Floats, add_multiple, copy_into, dot
-from jingpac.nn.losses import Labels, cross_entropy
+from jingpac.nn.losses import Labels, answer_to, cross_entropy
 from jingpac.nn.network import Network, kernel_table
-from jingpac.nn.passes import Batch, Indices, Layout, Scaling, backward, forward, load_inputs, new_batch
-from jingpac.nn.steps import Descent, forget, new_descent, rprop_step
+from jingpac.nn.passes import Batch, Indices, Layout, Scaling, backward, count_weights, forward, load_inputs, new_batch
+from jingpac.nn.steps import FIRST_STRIDE, Descent, forget, new_descent, rprop_step
 
-FIRST_STRIDE = 0.1
 LEAST_GAIN = 0.01  # The share by which the loss must fall to count as progress.
 
 
@@ -88,13 +87,9 @@ def draw_weights(weights: Floats, spread: float, stream: Stream) -> None:
 
 @kernel
 def _weight_of_wrong_rows(layout: Layout, labels: Labels, batch: Batch) -> float:
-    outputs, wrong = layout.outputs, 0.0
-    for row in range(len(labels.classes)):
-        answer = int(batch.values[outputs[0], row] > 0) if len(outputs) == 1 else 0
-        for output in range(1, len(outputs)):
-            if batch.values[outputs[output], row] > batch.values[outputs[answer], row]:
-                answer = output
-        wrong += labels.class_weights[labels.classes[row]] * (answer != labels.classes[row])
+    wrong = 0.0
+    for row, label in enumerate(labels.classes):
+        wrong += labels.class_weights[label] * (answer_to(row, layout, batch) != label)
     return wrong
 
 
@@ -116,7 +111,7 @@ def _run_starts(
     total_weight, parameters = 0.0, descent.parameters
     for label in labels.classes:
         total_weight += labels.class_weights[label]
-    n_weights = len(parameters) - len(layout.kinds) + layout.n_inputs
+    n_weights = count_weights(layout)
     weights = parameters[:n_weights]
     outcome[0], outcome[1] = math.inf, 1
     for start in range(plan.n_starts):

@@ -1,5 +1,7 @@
 """Sorting a graph's units into the stages that the passes run."""
 
+from graphlib import CycleError, TopologicalSorter
+
 import numpy as np
 
 from jingpac.core.kernel import brief_kernel
@@ -26,10 +28,21 @@ def _raise_levels(links: Indices, levels: Indices) -> int:
 def levels_of(n_inputs: int, n_units: int, links: Indices) -> Indices:
     """Each unit's longest distance from the inputs."""
     levels = (np.arange(n_units) >= n_inputs).astype(np.int64)
-    unit = _raise_levels(links, levels)
-    if unit >= 0:
-        raise ValueError(f"the links form a cycle that reaches unit {unit}; a network must be feed-forward")
+    if _raise_levels(links, levels) >= 0:
+        cycle = " -> ".join(map(str, _a_cycle(links)))
+        raise ValueError(f"the links {cycle} form a cycle; a network must be feed-forward")
     return levels
+
+
+def _a_cycle(links: Indices) -> list[int]:
+    sorter: TopologicalSorter[int] = TopologicalSorter()
+    for source, target in links.tolist():
+        sorter.add(target, source)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []
 
 
 def lay_out(n_inputs: int, kinds: Indices, links: Indices, outputs: Indices) -> tuple[Layout, Indices]:
@@ -55,7 +68,8 @@ def lay_out(n_inputs: int, kinds: Indices, links: Indices, outputs: Indices) -> 
     absent = np.ones(n_weights, bool)
     absent[slots] = False
     if n_weights - absent.sum() < len(links):
-        raise ValueError("a link is listed twice")
+        pairs, counts = np.unique(links, axis=0, return_counts=True)
+        raise ValueError("the link {} -> {} is listed twice".format(*pairs[counts.argmax()]))
     layout = Layout(
         stages=np.column_stack([first, end, low, high, starts[:-1]]),
         kinds=np.concatenate([np.zeros(n_inputs, np.int64), kinds])[order],

@@ -1,7 +1,8 @@
 """The one network type: a feed-forward graph with any skip links."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -43,8 +44,8 @@ class Network:
     def __init__(self, n_inputs: int, activations: Sequence[str], links: ArrayLike, outputs: ArrayLike) -> None:
         self.n_inputs = int(n_inputs)
         self.kinds = np.array([activation_code(name) for name in activations], np.int64)
-        self.links = np.array(links, np.int64).reshape(-1, 2)
-        self.outputs = np.array(outputs, np.int64).ravel()
+        self.links = _unit_numbers(links).reshape(-1, 2)
+        self.outputs = _unit_numbers(outputs).ravel()
         self._lay_out()
         self.weights, self.biases = np.zeros(len(self.links)), np.zeros(len(self.kinds))
         self.scaling = Scaling(np.zeros(self.n_inputs), np.ones(self.n_inputs))
@@ -93,6 +94,68 @@ class Network:
         counts = f"{self.n_inputs} inputs, {self.n_hidden} hidden, {len(self.outputs)} outputs, {self.n_links} links"
         return f"<Network: {counts}>"
 
+    def add_unit(
+        self, activation: str, sources: Iterable[int] = (), targets: Iterable[int] = (), bias: float = 0.0
+    ) -> int:
+        """Add a unit, with links of weight zero from `sources` and to `targets`. Returns its number."""
+        unit = self.n_units
+        links = _unit_numbers([*((source, unit) for source in sources), *((unit, target) for target in targets)])
+        self._change(
+            kinds=np.append(self.kinds, activation_code(activation)),
+            biases=np.append(self.biases, float(bias)),
+            links=np.vstack([self.links, links.reshape(-1, 2)]),
+            weights=np.append(self.weights, np.zeros(len(links))),
+        )
+        return unit
+
+    def remove_unit(self, unit: int) -> None:
+        """Remove a hidden unit and its links. The units after it move down by one."""
+        index, kept = self._index_of(unit), (self.links != unit).all(axis=1)
+        if unit in self.outputs:
+            raise ValueError(f"unit {unit} is an output; name others with set_outputs before removing it")
+        self._change(
+            kinds=np.delete(self.kinds, index),
+            biases=np.delete(self.biases, index),
+            links=(self.links - (self.links > unit))[kept],
+            weights=self.weights[kept],
+            outputs=self.outputs - (self.outputs > unit),
+        )
+
+    def add_link(self, source: int, target: int, weight: float = 0.0) -> None:
+        links = np.vstack([self.links, _unit_numbers([source, target])])
+        self._change(links=links, weights=np.append(self.weights, float(weight)))
+
+    def remove_link(self, source: int, target: int) -> None:
+        link = self.link_index(source, target)
+        self._change(links=np.delete(self.links, link, axis=0), weights=np.delete(self.weights, link))
+
+    def link_index(self, source: int, target: int) -> int:
+        """The link's place in `links` and `weights`."""
+        found = np.flatnonzero((self.links == (source, target)).all(axis=1))
+        if not len(found):
+            raise ValueError(f"there is no link {source} -> {target}")
+        return int(found[0])
+
+    def set_activation(self, unit: int, activation: str) -> None:
+        kinds = self.kinds.copy()
+        kinds[self._index_of(unit)] = activation_code(activation)
+        self._change(kinds=kinds)
+
+    def set_outputs(self, units: ArrayLike) -> None:
+        self._change(outputs=_unit_numbers(units).ravel())
+
+    def _index_of(self, unit: int) -> int:
+        if not isinstance(unit, Integral) or not self.n_inputs <= unit < self.n_units:
+            raise ValueError(f"unit must be one after the inputs, {self.n_inputs} to {self.n_units - 1}, not {unit!r}")
+        return unit - self.n_inputs
+
+    def _change(self, **parts: NDArray[Any]) -> None:
+        """An edit that is refused leaves the network as it was."""
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), **parts)
+        changed._lay_out()
+        vars(self).update(vars(changed))
+
     def get_parameters(self, dtype: DTypeLike = np.float64) -> Floats:
         """Weights and biases as the one vector that the passes and the trainers use."""
         parameters = np.zeros(self.layout.n_parameters, dtype)
@@ -109,7 +172,7 @@ class Network:
         if table.shape[1:] != self.scaling.offset.shape or table.shape[1:] != (self.n_inputs,):
             raise ValueError(f"X must have shape (n_rows, {self.n_inputs}), not {table.shape}")
         dtype = np.float64 if table.dtype == np.float64 else np.float32
-        step = max(16, VALUES_PER_BATCH // self.n_units // 32 * 32 + 16)  # Never a stride that thrashes.
+        step = rows_per_batch(self)
         parameters, batch = self.get_parameters(dtype), new_batch(self.layout, min(step, len(table)), dtype)
         results = np.empty((len(table), len(self.outputs)), dtype)
         for start in range(0, len(table), step):
@@ -152,6 +215,17 @@ class Network:
         network.biases = stored_floats(document, "biases", network.biases.shape)
         network.scaling = Scaling(*(stored_floats(document, f"input_{name}", (n_inputs,)) for name in Scaling._fields))
         return network
+
+
+def rows_per_batch(network: Network) -> int:
+    return VALUES_PER_BATCH // network.n_units // 32 * 32 + 16  # Never a stride that thrashes.
+
+
+def _unit_numbers(units: ArrayLike) -> NDArray[np.int64]:
+    given = np.array(units)
+    if given.dtype.kind not in "iuf" or (given.dtype.kind == "f" and (given % 1 != 0).any()):
+        raise ValueError(f"units are named by whole numbers, not {units!r}")
+    return given.astype(np.int64, copy=False)
 
 
 def kernel_table(X: ArrayLike) -> NDArray[Any]:

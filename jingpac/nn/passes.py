@@ -53,6 +53,12 @@ def new_batch(layout: Layout, n_rows: int, dtype: DTypeLike) -> Batch:
 
 
 @kernel
+def count_weights(layout: Layout) -> int:
+    """How many parameters come before the biases."""
+    return layout.n_parameters - len(layout.kinds) + layout.n_inputs
+
+
+@kernel
 def load_inputs(X: NDArray[Any], rows: Indices, scaling: Scaling, values: Floats) -> None:
     for place in range(len(rows)):
         source = X[rows[place]]
@@ -80,7 +86,7 @@ def blas_backward(weights: Floats, sources: Floats, deltas: Floats, gradient: Fl
 @kernel
 def forward(layout: Layout, parameters: Floats, batch: Batch) -> None:
     """From the inputs in `batch.values`, fill in the other units."""
-    biases = parameters[len(parameters) - len(layout.kinds) + layout.n_inputs :]
+    biases = parameters[count_weights(layout) :]
     for stage in range(len(layout.stages)):
         first, end, low, high, start = layout.stages[stage]
         weights, sources = parameters[start : start + (end - first) * (high - low)], batch.values[low:high]
@@ -99,7 +105,7 @@ def forward(layout: Layout, parameters: Floats, batch: Batch) -> None:
 @kernel
 def backward(layout: Layout, parameters: Floats, batch: Batch, gradient: Floats) -> None:
     """From the loss's slope at each unit's value, in `batch.deltas`, fill in the gradient, summed over rows."""
-    bias_gradient, one = (gradient[len(gradient) - len(layout.kinds) + layout.n_inputs :], gradient.dtype.type(1))
+    bias_gradient, one = gradient[count_weights(layout) :], gradient.dtype.type(1)
     for stage in range(len(layout.stages) - 1, -1, -1):
         first, end, low, high, start = layout.stages[stage]
         stop, sources = start + (end - first) * (high - low), batch.values[low:high]

@@ -11,7 +11,8 @@ from jingpac.core.vectors import Floats
 MOMENTUM, MEMORY = 0.9, 0.99  # Adam's two betas.
 # Keeps the moments of a dead unit out of the subnormal range, where arithmetic is a hundred times slower.
 TINY = 1e-15
-RPROP_UP, RPROP_DOWN, LEAST_STRIDE, MOST_STRIDE = 1.2, 0.5, 1e-6, 5.0
+RPROP_UP, RPROP_DOWN = 1.2, 0.5
+LEAST_STRIDE, FIRST_STRIDE, MOST_STRIDE = 1e-6, 0.1, 5.0
 MOST_GROWTH = 2.0  # Quickprop's mu.
 
 
@@ -30,6 +31,15 @@ def new_descent(parameters: Floats) -> Descent:
 def forget(descent: Descent, stride: float) -> None:
     for i in range(len(descent.slopes)):
         descent.slopes[i], descent.strides[i] = 0, stride
+
+
+@kernel
+def momentum_step(descent: Descent, rate: float, momentum: float) -> None:
+    """With no momentum, this is plain gradient descent."""
+    parameters, gradient, _, strides = descent
+    for i in range(len(parameters)):
+        strides[i] = (momentum * strides[i] if momentum else 0.0) - (1 - momentum) * rate * gradient[i]
+        parameters[i] += strides[i]
 
 
 @kernel
