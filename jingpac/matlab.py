@@ -5,6 +5,7 @@ Patterns are columns, a 1-D array is a row of patterns, and an error is the plai
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -145,7 +146,7 @@ def trainp(W: ArrayLike, b: ArrayLike, P: ArrayLike, T: ArrayLike, tp: ArrayLike
     if not np.isin(_matrix("T", T), (0, 1)).all():
         raise ValueError("a perceptron's targets T must be 0 or 1")
     settings = _settings(tp, {"display": 1, "epochs": 100}) | {"goal": 0.0}
-    return _train("trainp", (W, b, "hardlim", P, T), settings, lambda *task: BatchDescent(*task, "gd", 1.0))
+    return _train("trainp", (W, b, "hardlim", P, T), settings, partial(BatchDescent, rule="gd", rate=1.0))
 
 
 def trainbp(*arguments: Any, tp: ArrayLike | None = None) -> tuple[Any, ...]:
@@ -154,15 +155,16 @@ def trainbp(*arguments: Any, tp: ArrayLike | None = None) -> tuple[Any, ...]:
     `tp` is [display 25, epochs 1000, goal 0.02, lr 0.01]; a missing or NaN entry takes its default.
     """
     arguments, settings = _split(arguments, tp, {"lr": 0.01})
-    return _train("trainbp", arguments, settings, lambda *task: BatchDescent(*task, "gd", settings["lr"]))
+    return _train("trainbp", arguments, settings, partial(BatchDescent, rule="gd", rate=settings["lr"]))
 
 
 def trainbpx(*arguments: Any, tp: ArrayLike | None = None) -> tuple[Any, ...]:
     """As `trainbp`, with momentum and an adaptive rate. `tp` adds [up 1.05, down 0.7, momentum 0.9, rise 1.04]."""
     arguments, settings = _split(arguments, tp, {"lr": 0.01} | Adaptation()._asdict())
     check_number("momentum in tp", settings["momentum"], 0, 1)
-    rule = "momentum", settings["lr"], 0.0, Adaptation(*(settings[name] for name in Adaptation._fields))
-    return _train("trainbpx", arguments, settings, lambda *task: BatchDescent(*task, *rule))
+    adaptation = Adaptation(*(settings[name] for name in Adaptation._fields))
+    start = partial(BatchDescent, rule="momentum", rate=settings["lr"], adaptation=adaptation)
+    return _train("trainbpx", arguments, settings, start)
 
 
 def trainlm(*arguments: Any, tp: ArrayLike | None = None) -> tuple[Any, ...]:
@@ -170,7 +172,7 @@ def trainlm(*arguments: Any, tp: ArrayLike | None = None) -> tuple[Any, ...]:
     arguments, settings = _split(arguments, tp, Damping()._asdict())
     check_number("mu_up in tp", settings["mu_up"], 1.01)
     damping = Damping(*(settings[name] for name in Damping._fields))
-    return _train("trainlm", arguments, settings, lambda *task: Marquardt(*task, 0.0, damping))
+    return _train("trainlm", arguments, settings, partial(Marquardt, decay=0.0, damping=damping))
 
 
 def ploterr(tr: ArrayLike, eg: float | None = None, ax: Axes | None = None) -> Axes:

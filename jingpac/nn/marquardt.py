@@ -15,7 +15,7 @@ from jingpac.nn.passes import Indices, backward, count_weights, forward, load_in
 
 MOST_PARAMETERS = 5000  # The curvature has a row and a column for each.
 LEAST_MU = 1e-12
-FIRST_DECAY, LEAST_DECAY, SETTLING_EPOCHS = 0.01, 1e-7, 5
+LEAST_DECAY, SETTLING_EPOCHS = 1e-7, 5
 
 
 class Damping(NamedTuple):
@@ -26,6 +26,11 @@ class Damping(NamedTuple):
     mu_up: float = 10.0
     mu_down: float = 0.1
     most_mu: float = 1e10
+
+
+def prior_decay(network: Network) -> float:
+    """A guess before any evidence: the more inputs, the more ways there are to fit noise."""
+    return min(3.0, 0.01 * network.n_inputs**2)
 
 
 class Marquardt(Solver):
@@ -46,7 +51,7 @@ class Marquardt(Solver):
             labels.n_terms,
         )
         self.mu, self.most_epochs, self.epoch = self.damping.mu, 1, 0
-        self.adaptive, self.decay = decay is None, FIRST_DECAY if decay is None else decay
+        self.adaptive, self.decay = decay is None, prior_decay(network) if decay is None else decay
         self.is_weight = 1.0 * (np.arange(len(self.parameters)) < count_weights(network.layout))
         self.penalty_share = 0.5 if labels.loss == CROSS_ENTROPY else 1.0
         self.jacobian = np.zeros((len(self.parameters), len(self.objective.batch.ones)))

@@ -14,7 +14,7 @@ from jingpac.core.stopping import INTERRUPTED, Interrupted, Watch
 from jingpac.core.validation import check_finite
 from jingpac.nn.descent import RULES, BatchDescent
 from jingpac.nn.losses import CROSS_ENTROPY, Labels
-from jingpac.nn.marquardt import Marquardt
+from jingpac.nn.marquardt import Marquardt, prior_decay
 from jingpac.nn.minibatch import Adam, Schedule
 from jingpac.nn.network import Network, kernel_table
 from jingpac.nn.objective import Solver, new_objective
@@ -28,7 +28,7 @@ BATCH_EPOCHS, MARQUARDT_EPOCHS = 1000, 100
 USUAL_EPOCHS, FEWEST_EPOCHS, MOST_ROWS_SEEN = 20, 5, 500_000
 FEWEST_STEPS, FEWEST_REGRESSION_STEPS = 600, 2000
 SMALL_BATCH, LARGE_BATCH, LARGE_TABLE = 64, 128, 20_000
-CLASSIFIER_DECAY, QUICKPROP_DECAY = 0.03, 1e-4
+QUICKPROP_DECAY = 1e-4
 LEAST_DECAY, MOST_DECAY, DECAY_TIMES_ROWS = 0.2, 1.5, 500  # Adam's: fewer rows need more.
 # Many columns back each other up, and gain from noise; a few carry detail that it would blur.
 NOISE_PER_COLUMN, MOST_NOISE, WIDE = 0.006, 0.6, 25
@@ -82,7 +82,7 @@ class Method:
             return Adam(network, *rows, schedule, rng), schedule.n_epochs
         if name == "lm":
             if decay is None:
-                decay = 0.0 if not guarded else CLASSIFIER_DECAY if classifying else None
+                decay = 0.0 if not guarded else prior_decay(network) / 3 if classifying else None
             return Marquardt(network, *rows, decay), self.max_epochs or MARQUARDT_EPOCHS
         rate = (self.learning_rate or RATES[name]) / (1 if name == "rprop" else rows.labels.n_terms)
         if name in ("gd", "quickprop") and not self.learning_rate:  # The curvature grows with the fan-in.
@@ -101,6 +101,7 @@ class Method:
             noise = min(MOST_NOISE, NOISE_PER_COLUMN * n_columns) * (guarded and classifying and n_columns >= WIDE)
         if decay is None:
             decay = min(MOST_DECAY, max(LEAST_DECAY, DECAY_TIMES_ROWS / n_rows)) if guarded else 0
+            decay = decay if classifying else min(decay, LEAST_DECAY)
         return Schedule(
             batch_size, int(n_epochs), float(self.learning_rate or RATES["adam"]), float(decay), float(noise)
         )

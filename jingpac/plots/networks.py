@@ -56,7 +56,9 @@ def plot_network(
     diameter = np.clip(220 / max(tallest, np.ptp(places[:, 0])), 2, 20)
     edges = np.where(np.arange(network.n_units) < network.n_inputs, GREY, "#000000")
     edges[network.outputs] = ORANGE
-    ax.scatter(*places.T, s=diameter**2, c="white", edgecolors=edges, linewidths=diameter / 12, zorder=3)
+    ax.scatter(
+        places[:, 0], places[:, 1], diameter**2, "white", edgecolors=edges.tolist(), linewidths=diameter / 12, zorder=3
+    )
     if diameter >= 10:
         for (x, y), name in zip(places[network.n_inputs :], network.activations, strict=True):
             ax.text(x, y, GLYPHS[name], ha="center", va="center_baseline", size=diameter / 2, zorder=4)
@@ -92,8 +94,9 @@ def plot_plane(
     ax.imshow(image, extent=(low[0], high[0], low[1], high[1]), origin="lower", aspect="auto", alpha=0.45)
     classes = pd.Index(model.classes_).get_indexer(truth)
     right = _answers(model, rows) == classes
-    ax.scatter(*rows[right].T, c=palette[classes[right]], s=12, edgecolors="black", linewidths=0.4)
-    ax.scatter(*rows[~right].T, c=palette[classes[~right]], s=22, marker="X", edgecolors="black", linewidths=0.4)
+    for chosen, marker, size in ((right, "o", 12), (~right, "X", 22)):
+        colours = palette[classes[chosen]]
+        ax.scatter(rows[chosen, 0], rows[chosen, 1], size, colours, marker=marker, edgecolors="black", linewidths=0.4)
     names = [plain(label) for label in model.classes_] + ["unsure"] * hasattr(model, "unsure")
     if legend and len(names) <= MOST_LABELS:
         ax.legend([Patch(color=colour) for colour in palette[: len(names)]], names, fontsize="small", loc="upper right")

@@ -148,7 +148,7 @@ class CascadeModel(NetworkModel):
         published = self.solver == "quickprop"
         n_candidates, max_epochs = (8, 200) if published else (64, 96)
         counts = self.max_hidden, self.n_candidates or n_candidates, self.max_epochs or max_epochs
-        return Recipe(published, band, *map(int, (*counts, self.polish_epochs, self.n_starts)))
+        return Recipe(published, self.early_stopping, band, *map(int, (*counts, self.polish_epochs, self.n_starts)))
 
     def _check_same_problem(self, X: ArrayLike, y: ArrayLike) -> None:
         self._check_rows(X)

@@ -11,7 +11,7 @@ from jingpac.core.vectors import Floats
 from jingpac.nn.cascade.candidates import best_by_quickprop, best_by_rprop
 from jingpac.nn.cascade.outputs import Goals, Newton, fit_by_quickprop
 from jingpac.nn.cascade.shape import Cascade, Features
-from jingpac.nn.losses import HINGE, SQUARES, Labels
+from jingpac.nn.losses import HINGE, SQUARES
 from jingpac.nn.marquardt import Marquardt
 from jingpac.nn.training import Rows
 
@@ -141,8 +141,8 @@ class Growth:
     def _polish(self) -> None:
         """Thaw every weight, and train them together."""
         network, (X, labels), goals = self.cascade.to_network(), self.table.rows, self.table.goals
-        labels = Labels(
-            labels.classes, labels.class_weights, HINGE if goals.hinged else SQUARES, goals.targets.T.copy()
+        labels = labels._replace(
+            loss=HINGE if goals.hinged else SQUARES, values=np.array(goals.targets.T, float, order="C")
         )
         solver = Marquardt(network, X, labels, POLISH_DECAY if self.table.classifying else None)
         self.n_epochs += solver.settle(self.recipe.polish_epochs)
@@ -174,7 +174,7 @@ class Growth:
         at_goal = solved if goal is None else row["error"] <= goal
         if improved := judged < self.least_error * (1 - LEAST_GAIN):
             self.least_error = judged
-        if improved or (not self.validation and (at_goal or judged < self.least_error)):
+        if improved or not watch.rows or (not self.validation and (at_goal or judged < self.least_error)):
             self.best, self.best_is_solved = self.cascade, solved
         if at_goal and goal is None:
             watch.stop("all_right")

@@ -88,7 +88,8 @@ def mean_of(networks: Sequence[Network]) -> Network:
     folding = all(first.activations[unit - n_inputs] == "linear" for unit in first.outputs)
     counts = [len(network.kinds) - folding * n_outputs for network in networks]
     means = n_inputs + sum(counts) + np.arange(n_outputs)
-    names, links, weights, biases, mean_biases = [], [], [], [], np.zeros(n_outputs)
+    names: list[str] = []
+    links, weights, biases, mean_biases = [], [], [], np.zeros(n_outputs)
     for network, count in zip(networks, counts, strict=True):
         numbers = np.concatenate([np.arange(n_inputs), n_inputs + len(names) + np.arange(count), means])
         names += network.activations[:count]
@@ -103,6 +104,7 @@ def mean_of(networks: Sequence[Network]) -> Network:
     distinct, places = np.unique(np.concatenate(links) @ [1, means[-1] + 1], return_inverse=True)
     targets, sources = np.divmod(distinct, means[-1] + 1)
     merged = Network(n_inputs, names + ["linear"] * n_outputs, np.column_stack([sources, targets]), means)
-    merged.weights, merged.biases = np.bincount(places, np.concatenate(weights)), np.concatenate([*biases, mean_biases])
+    merged.weights = np.bincount(places, np.concatenate(weights)).astype(float)
+    merged.biases = np.concatenate([*biases, mean_biases])
     merged.scaling = first.scaling
     return merged
