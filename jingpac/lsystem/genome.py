@@ -39,6 +39,8 @@ SUCCESSOR = 1 + max(SUCCESSOR_LENGTHS) * ITEM
 GENE_LENGTHS = (3, 4 + LONGEST_SKIP, 1 + max(AXIOM_LENGTHS) * ITEM, *[1 + 2 * SUCCESSOR] * len(VARIABLES))
 GENES = [slice(*bounds) for bounds in pairwise(accumulate(GENE_LENGTHS, initial=0))]
 N_CODONS, CODON_VALUES = sum(GENE_LENGTHS), 240  # A multiple of every count of options above.
+# Most codons are silent, so a tenth is a change or two in the grammar. The leaps free a population that has settled.
+MUTATED_SHARES = (0.05, 0.1, 0.1, 0.2, 0.4, 1.0)
 
 
 class Cost(Fitness):
@@ -181,8 +183,8 @@ def swap_genes(first: Codons, second: Codons, *, rng: Random = GLOBAL_RNG) -> tu
     return first, second
 
 
-def mutate_codons(genome: Codons, share: float = 0.1, *, rng: Random = GLOBAL_RNG) -> tuple[Codons]:
-    """Redraw about `share` of the codons. Most are silent, so a change or two shows in the grammar."""
-    for place in rng.choices(range(len(genome)), k=round(share * len(genome))):
+def mutate_codons(genome: Codons, *, rng: Random = GLOBAL_RNG) -> tuple[Codons]:
+    """Redraw a random share of the codons."""
+    for place in rng.sample(range(len(genome)), round(rng.choice(MUTATED_SHARES) * len(genome))):
         genome[place] = int(rng.random() * CODON_VALUES)
     return (genome,)

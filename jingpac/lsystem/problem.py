@@ -26,6 +26,7 @@ from jingpac.nn.start import input_scaling
 N_FOLDS, FEWEST_ROWS_TO_FOLD = 3, 20
 SEARCH_ROWS, FINAL_ROWS = 1200, 20_000  # Larger tables are sampled.
 EXACT_STARTS, EXACT_EPOCHS, EXACT_PATIENCE = 64, 400, 50
+EXACT_SPREAD = 2.0  # Of the starting weights. Small ones begin nearly linear, on a plateau of parity and spirals.
 FOLD_EPOCHS, FOLD_PATIENCE, FOLD_DECAY = 100, 8, 1.0
 FINAL_STARTS, FINAL_EPOCHS, FINAL_PATIENCE = 8, 300, 40
 # Rows x links x epochs x starts. Larger networks get fewer starts: the smallest that will do are the hardest to train.
@@ -170,7 +171,9 @@ class NetworkProblem:
     def _train_exactly(self, network: Network, seed: int) -> Outcome:
         n_epochs = self.recipe.max_epochs or EXACT_EPOCHS
         n_starts = self.recipe.n_starts or _starts_within(EXACT_WORK, network, self._sample, n_epochs, EXACT_STARTS)
-        return self._train(network, self._sample, seed, n_starts, n_epochs, EXACT_PATIENCE, stop_when_right=True)
+        return self._train(
+            network, self._sample, seed, n_starts, n_epochs, EXACT_PATIENCE, spread=EXACT_SPREAD, stop_when_right=True
+        )
 
     def _train(
         self, network: Network, rows: Rows, seed: int, n_starts: int, n_epochs: int, patience: int, **policy: Any

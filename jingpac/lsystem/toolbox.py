@@ -18,7 +18,7 @@ from jingpac.lsystem.front import Trial, pareto_front
 from jingpac.lsystem.genome import mutate_codons, random_genome, swap_genes
 from jingpac.lsystem.problem import NetworkProblem, Recipe
 
-TOURNAMENT_SIZE = 4
+TOURNAMENT_SIZE = 3
 
 
 class NetworkCost(BatchEvaluator):
