@@ -78,11 +78,13 @@ def test_only_a_complete_consistent_truth_table_is_scored_on_its_training_rows()
     assert [make_toolbox(*table).problem.n_folds for table in tables] == [1, 1, 3, 3]
 
 
-def test_held_back_rows_keep_noise_from_growing_a_network():
+def test_held_back_rows_are_not_fooled_by_noise():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(60, 3)), np.arange(60) % 2
     held_back, fitted = (LSystemClassifier(n_folds=n, **QUICK).fit(X, y) for n in (None, 1))
-    assert held_back.network_.n_hidden <= 2 < fitted.network_.n_hidden
+    assert held_back.error_ > 0.2  # A coin's Brier score is 0.25.
+    assert fitted.error_ < 0.1
+    assert held_back.network_.n_links < fitted.network_.n_links
 
 
 @pytest.mark.parametrize("n_islands", [1, 2])
