@@ -11,13 +11,12 @@ from deap.base import Toolbox
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from jingpac.core.estimator import Classifier, ClassWeight
+from jingpac.core.estimator import ClassWeight
 from jingpac.core.parameters import check_count, check_function, check_number
 from jingpac.core.randomness import Seed, own_rng
 from jingpac.core.stopping import INTERRUPTED
 from jingpac.core.stored import Document, stored_count, stored_floats
 from jingpac.core.text import counted
-from jingpac.core.vectors import Floats
 from jingpac.evolution.loop import Callback, evolve_together
 from jingpac.evolution.run import Run
 from jingpac.evolution.settings import Settings
@@ -26,9 +25,9 @@ from jingpac.lsystem.front import Trial, pareto_front
 from jingpac.lsystem.grammar import Grammar
 from jingpac.lsystem.problem import NetworkProblem, Recipe
 from jingpac.lsystem.toolbox import inherited_trials, toolbox_for
-from jingpac.nn.losses import class_probabilities, likeliest_classes, n_outputs_for
+from jingpac.nn.losses import class_probabilities
+from jingpac.nn.models import NetworkClassifier
 from jingpac.nn.network import Network
-from jingpac.nn.text import describe_network, network_size
 
 
 class Grown(NamedTuple):
@@ -54,7 +53,7 @@ class Grown(NamedTuple):
         return cls(grammar, network, float(stored_floats(document, "error", ())))
 
 
-class LSystemClassifier(Classifier):
+class LSystemClassifier(NetworkClassifier):
     """Evolves L-systems that grow small neural networks, and keeps the one with the least error for its size.
 
     Fitness is `error + unit_cost * hidden units + link_cost * links`. Inputs are scaled for you.
@@ -246,19 +245,8 @@ class LSystemClassifier(Classifier):
         twin._adopt(twin._front[row])
         return twin
 
-    def _scores(self, X: ArrayLike) -> Floats:
-        table = self._check_rows(X)
-        return self.network_(table)
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        scores = self._scores(X)
-        return self.classes_.take(likeliest_classes(scores))
-
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         return class_probabilities(self._scores(X))
-
-    def summary(self) -> str:
-        return network_size(self.network_)
 
     def _details(self) -> str:
         steps = [f"{step}: {' '.join(filter(None, words))}" for step, words in enumerate(self.grammar_.derivation())]
@@ -268,8 +256,7 @@ class LSystemClassifier(Classifier):
             "front of error against size": self.front_.drop(columns="code").round(4).to_string().splitlines(),
         }
         blocks = ["\n    ".join([title, *lines]) for title, lines in sections.items()]
-        weights = describe_network(self.network_, self.schema_.feature_names)
-        return "\n\n".join([str(self.grammar_), *blocks, f"network\n{weights}"])
+        return "\n\n".join([str(self.grammar_), *blocks, f"network\n{super()._details()}"])
 
     def _to_document(self) -> Document:
         front = [member.to_document() for member in self._front]
@@ -278,7 +265,7 @@ class LSystemClassifier(Classifier):
 
     def _restore(self, document: Document) -> None:
         super()._restore(document)
-        ends = self.n_features_in_, n_outputs_for(len(self.classes_))
+        ends = self.n_features_in_, self._n_outputs
         self._adopt(Grown.from_document(document, *ends))
         self._front = [Grown.from_document(member, *ends) for member in document["front"]]
         if not self._front or document["code"] != self.code_:
