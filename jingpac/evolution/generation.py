@@ -36,35 +36,57 @@ class Census(NamedTuple):
     mean_fitness: float
     mean_size: float
     diversity: float
+    diversified: bool = False
 
 
 @dataclass(frozen=True)
 class Island:
-    """All that a population needs to go on. `censuses` covers the generations of the latest `advance`."""
+    """All that a population needs to go on. `censuses` covers the generations of the latest `advance`.
+
+    `record` is the best merit that the island has had, and `idle` the number of generations since.
+    """
 
     seed: int
     generation: int = -1
     population: Sequence[Individual] = ()
     censuses: Sequence[Census] = ()
+    record: tuple[float, ...] = ()
+    idle: int = 0
 
 
 def advance(search: Search, island: Island, n_generations: int) -> Island:
     """The island `n_generations` later. Generation 0 is the random start."""
     toolbox, settings = search
     population, censuses = island.population, []
+    record, idle = island.record, island.idle
     for generation in range(island.generation + 1, island.generation + 1 + n_generations):
         rng = Random(island.seed << 32 | generation)
-        if population:
+        stuck = bool(idle and settings.diversify_after and idle % settings.diversify_after == 0)
+        elite: list[Individual] = []
+        if stuck:
+            children = _diversify(toolbox, population, rng)
+        elif population:
             elite = ranked(population)[: settings.elite_size]
             children = _breed(search, population, len(population) - len(elite), rng)
         else:
             with drawing_from(rng, toolbox.population) as (new_population,):
-                elite, children = [], list(new_population(n=settings.population_size))
+                children = list(new_population(n=settings.population_size))
         n_evaluations = _evaluate(toolbox, children, rng)
         n_improvements = _improve(search, children, rng)
         population = elite + children
-        censuses.append(_census(population, n_evaluations, n_improvements))
-    return Island(island.seed, island.generation + n_generations, population, censuses)
+        censuses.append(_census(population, n_evaluations, n_improvements)._replace(diversified=stuck))
+        best = merit(censuses[-1].best)
+        record, idle = (best, 0) if best > record else (record, idle + 1)
+    return Island(island.seed, island.generation + n_generations, population, censuses, record, idle)
+
+
+def _diversify(toolbox: Toolbox, population: Sequence[Individual], rng: Random) -> list[Individual]:
+    """Mutate everyone, the elite too: the run keeps its best apart."""
+    with drawing_from(rng, toolbox.mutate) as (mutate,):
+        mutants = [mutate(toolbox.clone(member))[0] for member in population]
+    for mutant in mutants:
+        del mutant.fitness.values
+    return mutants
 
 
 def _breed(search: Search, population: Sequence[Individual], n_children: int, rng: Random) -> list[Individual]:

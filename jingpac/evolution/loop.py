@@ -18,7 +18,7 @@ from jingpac.core.progress import Update, progress_bar
 from jingpac.core.randomness import Seed, own_rng
 from jingpac.core.stopping import INTERRUPTED, Interrupted
 from jingpac.evolution.generation import Search, advance
-from jingpac.evolution.run import Generation, Run
+from jingpac.evolution.run import Generation, Run, best_start
 from jingpac.evolution.settings import Settings
 from jingpac.evolution.toolbox import batch_evaluator
 
@@ -51,13 +51,16 @@ def evolve(
     n_elites : int, default=1. The best individuals, carried over unchanged.
     n_improved : int, default=1. The best children of each generation, which go through `improve`.
     n_islands, migration_interval, n_migrants : int, default=1, 10 and 2.
+    diversify_after : int, default=0 (never). Mutate a whole island after every so many generations without gain.
+    n_restarts : int, default=0. Further independent runs; the best is returned. They share `max_evaluations`
+        and `max_time`.
     patience : int, optional. Stop after this many generations without a new best.
     fitness_goal : float, optional. Stop when the first objective is at least this good.
     max_evaluations : int, optional. Never call `evaluate` more often.
     max_time : float, optional. Stop after the generation in which this many seconds have passed.
     callback : called with a `Generation` after each one; a true result stops the run.
     random_state : one seed gives one run, whatever `n_jobs` is.
-    n_jobs : islands that advance at once.
+    n_jobs : islands and restarts that advance at once.
     verbose : show a progress bar.
 
     Raises
@@ -93,9 +96,14 @@ def evolve_together(
         for name in ("population", "evaluate", "select", "mate", "mutate"):
             if not hasattr(toolbox, name):
                 raise ValueError(f"the toolbox has no {name!r}; register one")
-    settings = settings.shared_among(len(toolboxes))
+    n_starts = 1 + settings.n_restarts
+    settings = settings.shared_among(len(toolboxes) * n_starts)
     labels = [None] * len(toolboxes) if labels is None else labels
-    runs = [Run(Search(box, settings), rng, label) for box, label in zip(toolboxes, labels, strict=True)]
+    runs = [
+        Run(Search(box, settings), rng, label)
+        for box, label in zip(toolboxes, labels, strict=True)
+        for _ in range(n_starts)
+    ]
     # Local search is compiled and releases the GIL; breeding alone is Python.
     prefer = "threads" if hasattr(toolboxes[0], "improve") else "processes"
     try:
@@ -110,7 +118,7 @@ def evolve_together(
             raise
         for run in runs:
             run.watch.reason = INTERRUPTED
-    return runs
+    return [best_start(runs[first : first + n_starts]) for first in range(0, len(runs), n_starts)]
 
 
 def _advance_to_the_end(

@@ -11,6 +11,8 @@ from jingpac.core.stopping import Watch
 from jingpac.evolution.generation import Census, Island, Search
 from jingpac.evolution.selection import Individual, merit, ranked
 
+SHARED_STOPS = ("callback", "max_time")  # These cut across all the searches that run together.
+
 
 @dataclass(frozen=True)
 class Generation:
@@ -33,7 +35,8 @@ class Run:
     population : the last generation, over all islands.
     history : DataFrame with a row per generation.
     stop_reason : the parameter that ended the run, "callback" or "interrupted".
-    n_evaluations, n_improvements : calls of the toolbox's `evaluate` and `improve`.
+    n_evaluations, n_improvements : calls of the toolbox's `evaluate` and `improve`, restarts included.
+    restart_fitness : the best fitness of each start. The other attributes describe the start that won.
     """
 
     def __init__(self, search: Search, rng: Random, label: Any = None) -> None:
@@ -43,6 +46,7 @@ class Run:
         self.best: Individual = None
         self.generation = -1
         self.n_evaluations = self.n_improvements = 0
+        self.restart_fitness: list[float] = []
 
     @property
     def population(self) -> list[Individual]:
@@ -100,6 +104,8 @@ class Run:
             "mean_size": fmean(census.mean_size for census in censuses),
             "diversity": fmean(census.diversity for census in censuses),
         }
+        if settings.diversify_after:
+            row["diversified"] = any(census.diversified for census in censuses)
         goal, budget = settings.fitness_goal, settings.max_evaluations
         self.watch.record(
             row,
@@ -120,11 +126,22 @@ def migrate(search: Search, islands: list[Island]) -> list[Island]:
     ]
 
 
+def best_start(runs: list[Run]) -> Run:
+    """The best of one search's independent starts, charged with the work of them all."""
+    winner = max(runs, key=lambda run: merit(run.best))
+    winner.restart_fitness = [run.best.fitness.values[0] for run in runs]
+    winner.n_evaluations = sum(run.n_evaluations for run in runs)
+    winner.n_improvements = sum(run.n_improvements for run in runs)
+    if (reason := last_stop_reason(runs)) in SHARED_STOPS:
+        winner.watch.reason = reason
+    return winner
+
+
 def combined_history(runs: list[Run]) -> pd.DataFrame:
     return pd.DataFrame([{"class": run.label, **row} for run in runs for row in run.watch.rows])
 
 
 def last_stop_reason(runs: list[Run]) -> str:
     """What ended the longest search; but a stop that cut across all of them comes first."""
-    longest = max(runs, key=lambda run: (run.stop_reason in ("callback", "max_time"), run.generation))
+    longest = max(runs, key=lambda run: (run.stop_reason in SHARED_STOPS, run.generation))
     return str(longest.stop_reason)

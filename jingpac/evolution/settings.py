@@ -20,6 +20,8 @@ class Settings:
     n_islands: int = 1
     migration_interval: int = 10
     n_migrants: int = 2
+    diversify_after: int = 0
+    n_restarts: int = 0
     patience: int | None = None
     fitness_goal: float | None = None
     max_evaluations: int | None = None
@@ -28,7 +30,7 @@ class Settings:
     def __post_init__(self) -> None:
         for name in ("population_size", "n_islands", "migration_interval"):
             check_count(name, getattr(self, name))
-        for name in ("generations", "n_elites", "n_improved", "n_migrants"):
+        for name in ("generations", "n_elites", "n_improved", "n_migrants", "diversify_after", "n_restarts"):
             check_count(name, getattr(self, name), 0)
         check_number("crossover_rate", self.crossover_rate, 0, 1)
         check_number("mutation_rate", self.mutation_rate, 0, 1)
@@ -51,7 +53,7 @@ class Settings:
     @property
     def evaluations_per_generation(self) -> int:
         """The most that a generation after the first can cost."""
-        return (self.population_size - self.elite_size) * self.n_islands
+        return (self.population_size - (0 if self.diversify_after else self.elite_size)) * self.n_islands
 
     @property
     def stop_rules(self) -> StopRules:
