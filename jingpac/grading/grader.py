@@ -43,12 +43,12 @@ class ThresholdGrader(Classifier):
     cost : array or DataFrame, optional
         `cost[true][given]`, in the order of `grade_order`, or of rising number without it. By default 1 a misgrade.
     limit_cost : float, optional
-        The price of each limit used, in the units of `cost`. By default up to 3 misgrades, but nothing in classic
-        search or if limits can grade every row rightly. With 0, the cost of the misgrades is the only aim.
+        The price of each limit used, in the units of `cost`. By default 1.5 misgrades (1 in a vote), but nothing in
+        classic search or if limits can grade every row rightly. With 0, the cost of the misgrades is the only aim.
     start : array, DataFrame or path, optional
         Limits to re-tune: an earlier `thresholds_` or `limits_`, or the CSV file of `limits_csv()`.
     change_cost : float, optional
-        The price of each limit that differs from `start`. By default that of a limit.
+        The price of each limit that differs from `start`. By default 3 misgrades, or `limit_cost` if that is given.
     locked : "all" or list, optional
         Limits of `start` that must stay: measures, (measure, grade) pairs, or a mask like `thresholds_`.
     command : list of str, optional
@@ -60,7 +60,7 @@ class ThresholdGrader(Classifier):
     population_size : int, optional
         Genomes on each island: by default 4 in guided search, 40 in classic search.
     generations : int, optional
-        By default 6 in guided search, 10,000 in classic search.
+        By default up to 20 in guided search (fewer on large tables), 10,000 in classic search.
     diversify_after : int, optional
         Mutate every genome after so many generations without gain: by default 10 in classic search. 0 is never.
     n_restarts : int, default=0
@@ -68,7 +68,7 @@ class ThresholdGrader(Classifier):
     n_islands : int, default=1
         Populations in each run.
     patience : int, optional
-        End a run after this many generations without a new best: by default 50 in classic search.
+        End a run after this many generations without a new best: by default 2 in guided search, 50 in classic search.
     fitness_goal : float, optional
         End a run once its fitness (rows, less misgrading costs and prices) is this high.
     max_evaluations : int, optional

@@ -36,7 +36,7 @@ def orient(
     orders = [order] if order is not None else _likely_orders(scores, sampled, labels, known)
     layouts = [Layout(n_cameras, _directions(sides, scores, o.argsort()[sampled], known), o) for o in orders]
     rivals = list(layouts)
-    if order is None and labels.dtype.kind in "OUS" and len(labels) <= MOST_PERMUTED_GRADES:
+    if order is None and _is_text(labels) and len(labels) <= MOST_PERMUTED_GRADES:
         rivals += [Layout(n_cameras, layouts[0].directions, np.array(o)) for o in permutations(range(len(labels)))]
     for layout in rivals:
         grades = layout.class_indices.argsort()[classes]
@@ -48,7 +48,12 @@ def orient(
     if len(layouts) == 1 or (vote and n_cameras == 1):  # A vote on one camera reads the same from either end.
         return Orientation(layouts[0], False)
     usual, other = (_probe(sample, sampled, layout, vote) for layout in layouts)
-    return Orientation(layouts[bool(other < usual - np.sqrt(usual))], False)
+    doubt = (1 if _is_text(labels) else CLEAR_TREND) * np.sqrt(usual + other)  # Text has the weaker custom.
+    return Orientation(layouts[bool(other < usual - doubt)], False)
+
+
+def _is_text(labels: NDArray[Any]) -> bool:
+    return isinstance(labels[0], str | bytes)
 
 
 def _sample(classes: Ints) -> Any:
@@ -78,7 +83,7 @@ def _likely_orders(scores: Floats, classes: Ints, labels: NDArray[Any], known: I
     """The customary order and its reverse; only one of them if known directions settle it."""
     counts = np.bincount(classes)
     means = np.array([np.bincount(classes, row) for row in scores]) / counts
-    if labels.dtype.kind in "OUS" and isinstance(labels[0], str | bytes):
+    if _is_text(labels):
         # Along the line on which the grades differ most, with low readings (few defects) first.
         axis = np.linalg.svd(means * np.sqrt(counts), full_matrices=False)[0][:, 0]
         order = np.argsort(np.copysign(1, axis.sum()) * axis @ means, kind="stable")

@@ -20,7 +20,7 @@ Genes = Sequence[float]
 
 LARGEST_WHOLE = 2.0**52
 VOTE_SOFTNESS = 2.0  # The weight over which a row's chance of missing a grade goes from 50% to 73%.
-WEIGHT_PRICE = 0.05  # In misgrades, for a unit of weight under the smooth loss.
+WEIGHT_PRICE = 0.15  # In misgrades, for a unit of weight under the smooth loss.
 GIVE = 1.5  # In misgrades: how far below its best the local search may wander.
 
 

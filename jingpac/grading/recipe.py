@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from jingpac.grading.grader import ThresholdGrader
 
 BUDGETS: dict[str, dict[str, Any]] = {
-    "guided": {"population_size": 4, "generations": 6, "mutation_rate": 0.5},
+    "guided": {"population_size": 4, "mutation_rate": 0.5, "patience": 2},
     "classic": {
         "population_size": 40,
         "generations": 10_000,
@@ -33,11 +33,13 @@ BUDGETS: dict[str, dict[str, Any]] = {
     },
 }
 # Prices are in misgrades. A token price only breaks ties, towards fewer limits and fewer changes.
-LIMIT_PRICES, TOKEN_PRICE = {"all": 3.0, "vote": 0.25}, 1e-5
+LIMIT_PRICES, CHANGE_PRICE, TOKEN_PRICE = {"all": 1.5, "vote": 1.0}, 3.0, 1e-5
 ROWS_PER_PRICE = 40  # A tiny table could afford no limit at the full price.
-SOFTNESS = 2.0
+# The softness of `place_limits` for a table of 100 rows. Larger tables pin their limits down, and get less.
+SOFTNESS = {"all": 3.0, "vote": 1.0}
 # A burst passes over the measures this often, within these numbers of visits to a row.
-PASSES, FEWEST_PASSES, USUAL_VISITS, MOST_VISITS = {"all": 200, "vote": 25}, 5, 2e6, 1e8
+PASSES, FEWEST_PASSES, USUAL_VISITS, MOST_VISITS = {"all": 80, "vote": 25}, 5, 2e6, 1e8
+FEWEST_GENERATIONS, MOST_GENERATIONS, RUN_ROWS = 2, 20, 50_000  # A run has RUN_ROWS / rows generations.
 NEARLY_PERFECT = 0.05
 
 
@@ -75,7 +77,7 @@ def _aim(grader: "ThresholdGrader", costs: Floats, n_rows: int, perfect: bool) -
     limit_price = usual if grader.limit_cost is None else grader.limit_cost
     change_price = limit_price if grader.change_cost is None else grader.change_cost
     if grader.change_cost is None and grader.limit_cost is None and usual:
-        change_price = unit * min(LIMIT_PRICES["all"], n_rows / ROWS_PER_PRICE)
+        change_price = unit * min(CHANGE_PRICE, n_rows / ROWS_PER_PRICE)
     token, cautious = TOKEN_PRICE * unit * guided, guided and not perfect and limit_price > 0
     return Aim(costs, vote, vote and cautious, limit_price + token, change_price + 3 * token, perfect, cautious)
 
@@ -94,7 +96,8 @@ def steps_per_burst(grader: "ThresholdGrader", problem: GradingProblem) -> int |
 def loop_settings(grader: "ThresholdGrader", problem: GradingProblem) -> Settings:
     if grader.n_jobs is not None and not isinstance(grader.n_jobs, int):
         check_count("n_jobs", grader.n_jobs)
-    settings = Settings.of(grader, **BUDGETS[grader.search])
+    generations = min(max(RUN_ROWS // len(problem.grades), FEWEST_GENERATIONS), MOST_GENERATIONS)
+    settings = Settings.of(grader, **{"generations": generations} | BUDGETS[grader.search])
     if problem.start is not None and problem.start.locked.all() and not problem.objective.tunes_weights:
         return replace(settings, generations=0)
     if grader.search == "classic":
@@ -108,8 +111,9 @@ def final_rule(grader: "ThresholdGrader", toolbox: Toolbox, best: Genes) -> Grad
         return problem.literal_rule(best)  # Another's fitness may care where in a gap a limit lies.
     if problem.aim.smooth and grader.limit_cost is None and problem.start is None:
         problem, best = _sharpened(problem, best, steps_per_burst(grader, problem) or 0)
-    soft = problem.aim.cautious and not problem.aim.vote and problem.errors(best).any()
-    return place_limits(problem, best, SOFTNESS if soft else 0)
+    soft = problem.aim.cautious and problem.errors(best).any()
+    size = len(problem.grades) / 100
+    return place_limits(problem, best, SOFTNESS[grader.rule] * min(size, size**-0.5) if soft else 0)
 
 
 def _sharpened(problem: GradingProblem, best: Genes, n_steps: int) -> tuple[GradingProblem, Genes]:
