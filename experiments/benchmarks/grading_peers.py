@@ -84,7 +84,7 @@ class Lincs:
         start = lc.InitializeProfilesForProbabilisticMaximalDiscriminationPowerPerCriterion(data, models)
         weights = lc.OptimizeWeightsUsingGlop(data, models)
         profiles = lc.ImproveProfilesWithAccuracyHeuristicOnCpu(data, models)
-        breeding = lc.ReinitializeLeastAccurate(models, start, 4)
+        breeding = lc.ReinitializeLeastAccurate(models, start, weights, 4)
         stops = [
             lc.TerminateAfterIterations(models, self.iterations),
             lc.TerminateAtAccuracy(models, len(alternatives.alternatives)),

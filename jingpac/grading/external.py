@@ -14,6 +14,7 @@ from typing import Any
 
 from joblib import effective_n_jobs
 
+from jingpac.core.parameters import check_count
 from jingpac.core.text import printable
 from jingpac.evolution.toolbox import BatchEvaluator, FitnessValues
 from jingpac.grading.given import is_list
@@ -36,6 +37,7 @@ class ExternalFitness(BatchEvaluator):
     ) -> None:
         if not is_list(command) or not len(command):
             raise ValueError(f"command must be a list of a program and its arguments, not {command!r}")
+        check_count("n_jobs", n_jobs, -1000, optional=True)
         self.problem, self.command, self.timeout = problem, [str(part) for part in command], timeout
         self.n_workers = effective_n_jobs(n_jobs)
         self.grades = {str(label).strip(): grade for grade, label in enumerate(labels)}

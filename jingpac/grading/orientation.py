@@ -119,13 +119,14 @@ def _perfect_directions(sides: list[Floats], grades: Ints, guess: Ints, known: I
         parts.append(np.array([side[:, ~good] > side[:, good].max(axis=1, keepdims=True) for side in sides]))
         if not parts[-1].any(axis=(0, 1)).all():
             return None
-    below, above = np.concatenate(parts, axis=2)
-    busier = np.where(below.sum(axis=1) >= above.sum(axis=1), BELOW, ABOVE)
+    both: Any = np.concatenate(parts, axis=2)
+
+    busier = np.where(both[0].sum(axis=1) >= both[1].sum(axis=1), BELOW, ABOVE)
     for first in (guess, BELOW, ABOVE, busier):
         directions = np.where(known != 0, known, first)
         while True:
             passes_below = directions[:, None] == BELOW
-            stops, flipped = np.where(passes_below, below, above), np.where(passes_below, above, below)
+            stops, flipped = np.where(passes_below, both, both[::-1])
             n_stops = stops.sum(axis=0)
             if n_stops.all():
                 return directions

@@ -1,6 +1,7 @@
 """From the best genome to limits that a person would set: none that is idle, each well inside its gap."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def place_limits(problem: GradingProblem, genome: Genes, softness: float) -> Gra
     return problem.rule(np.minimum.accumulate(np.maximum(limits, floor)[::-1])[::-1], point.weights)
 
 
-def _drop_idle_limits(problem: GradingProblem, point: Point, scratch: Scratch, measure: int, kept: Floats) -> None:
+def _drop_idle_limits(problem: GradingProblem, point: Point, scratch: Scratch, measure: int, kept: Any) -> None:
     trace_curves(problem.objective, point, scratch, measure)
     following = len(problem.levels[measure])
     for grade in reversed(range(len(kept))):
@@ -45,7 +46,7 @@ def _drop_idle_limits(problem: GradingProblem, point: Point, scratch: Scratch, m
 
 
 def _centre(
-    problem: GradingProblem, point: Point, scratch: Scratch, measure: int, kept: Floats, limits: Floats, softness: float
+    problem: GradingProblem, point: Point, scratch: Scratch, measure: int, kept: Any, limits: Floats, softness: float
 ) -> None:
     levels, cuts = problem.levels[measure], point.cuts[:, measure]
     trace_curves(problem.objective, point, scratch, measure)

@@ -21,7 +21,6 @@ Genes = Sequence[float]
 LARGEST_WHOLE = 2.0**52
 VOTE_SOFTNESS = 2.0  # The weight over which a row's chance of missing a grade goes from 50% to 73%.
 WEIGHT_PRICE = 0.15  # In misgrades, for a unit of weight under the smooth loss.
-GIVE = 1.5  # In misgrades: how far below its best the local search may wander.
 
 
 @dataclass(frozen=True)
@@ -76,13 +75,13 @@ class GradingProblem:
         self.n_limits = self.shape[0] * self.shape[1]
         self.fixed_votes = None if start is None else start.votes
         ranks = np.empty(worst.shape, np.uint32)
-        self.whole = [bool((row == np.rint(row)).all() and np.abs(row).max() < LARGEST_WHOLE) for row in worst]
-        self.levels = [_rank(*column) for column in zip(worst, self.whole, ranks, strict=True)]
-        # The gene for each cut. The last lets every training row pass.
-        self.genes_by_cut = [
-            np.append(levels, levels[-1] + 1 if whole else np.nextafter(levels[-1], np.inf))
-            for levels, whole in zip(self.levels, self.whole, strict=True)
-        ]
+        lowest, highest = worst.min(axis=1), worst.max(axis=1)
+        whole = (worst == np.rint(worst)).all(axis=1) & (lowest > -LARGEST_WHOLE) & (highest < LARGEST_WHOLE)
+        dense = whole & (highest < lowest + 10 * len(grades))
+        self.whole: list[bool] = whole.tolist()
+        self.levels = [_rank(*column) for column in zip(worst, dense, ranks, strict=True)]
+        # Genes that let every training row pass.
+        self.tops = np.where(whole, highest + 1, np.nextafter(highest, np.inf)).tolist()
         self.unit = misgrade_cost(aim.costs)
         self.top_fitness = len(grades) - float(aim.costs[grades, 0].sum())
         self.objective = self._objective(ranks)
@@ -138,7 +137,8 @@ class GradingProblem:
         return [*genes, *weights, sum(weights) - slack] if self.aim.vote else genes
 
     def gene(self, measure: int, cut: int) -> float:
-        value = self.genes_by_cut[measure].item(cut)
+        levels = self.levels[measure]
+        value = levels.item(cut) if cut < len(levels) else self.tops[measure]
         return int(value) if self.whole[measure] else value
 
     def plain_point(self, cuts: NDArray[Any]) -> Point:
@@ -169,11 +169,8 @@ class GradingProblem:
 
     def search(self, point: Point, n_steps: int, seed: int) -> float:
         """Improve `point` in place, and return its fitness."""
-        kept, current = (Point(point.cuts.copy(), point.weights.copy()) for _ in range(2))
-        give, stream = GIVE * self.unit, new_stream(seed)
-        return self.top_fitness - search_burst(
-            self.objective, point, kept, current, self.scratch(), n_steps, give, stream
-        )
+        trial = Point(point.cuts.copy(), point.weights.copy())
+        return self.top_fitness - search_burst(self.objective, point, trial, self.scratch(), n_steps, new_stream(seed))
 
     def errors(self, genome: Genes) -> Floats:
         """The cost of each row's grade: with plain costs, 1 if it is wrong and 0 if it is right."""
@@ -202,13 +199,16 @@ class GradingProblem:
         )
 
 
-def _rank(readings: Floats, whole: bool, ranks: NDArray[np.uint32]) -> Floats:
-    """Fill `ranks`, and return the distinct readings."""
-    lowest = readings.min()
-    if whole and readings.max() - lowest < 10 * len(readings):  # Counting needs no sort.
+def _rank(readings: Floats, dense: bool, ranks: NDArray[np.uint32]) -> Floats:
+    """Fill `ranks`, and return the distinct readings. Whole numbers that lie `dense` are counted, not sorted."""
+    if dense:
+        lowest = readings.min()
         offsets = (readings - lowest).astype(np.intp)
         present = np.bincount(offsets) > 0
         ranks[:] = (present.cumsum() - 1)[offsets]
         return np.flatnonzero(present) + lowest
-    levels, ranks[:] = np.unique(readings, return_inverse=True)
-    return levels
+    order = readings.argsort()
+    ordered, is_new = readings[order], np.empty(len(readings), bool)
+    is_new[0], is_new[1:] = True, ordered[1:] != ordered[:-1]
+    ranks[order] = is_new.cumsum() - 1
+    return ordered[is_new]

@@ -8,7 +8,7 @@ import numpy as np
 from deap.base import Toolbox
 from numpy.typing import NDArray
 
-from jingpac.core.parameters import check_count, check_number
+from jingpac.core.parameters import check_number
 from jingpac.evolution.settings import Settings
 from jingpac.evolution.toolbox import batch_evaluator
 from jingpac.grading.given import given_costs, given_directions, given_order, given_start
@@ -38,7 +38,7 @@ ROWS_PER_PRICE = 40  # A tiny table could afford no limit at the full price.
 # The softness of `place_limits` for a table of 100 rows. Larger tables pin their limits down, and get less.
 SOFTNESS = {"all": 3.0, "vote": 1.0}
 # A burst passes over the measures this often, within these numbers of visits to a row.
-PASSES, FEWEST_PASSES, USUAL_VISITS, MOST_VISITS = {"all": 80, "vote": 25}, 5, 2e6, 1e8
+PASSES, FEWEST_PASSES, USUAL_VISITS, MOST_VISITS = {"all": 100, "vote": 25}, 5, 2e6, 1e8
 FEWEST_GENERATIONS, MOST_GENERATIONS, RUN_ROWS = 2, 20, 50_000  # A run has RUN_ROWS / rows generations.
 NEARLY_PERFECT = 0.05
 
@@ -79,7 +79,9 @@ def _aim(grader: "ThresholdGrader", costs: Floats, n_rows: int, perfect: bool) -
     if grader.change_cost is None and grader.limit_cost is None and usual:
         change_price = unit * min(CHANGE_PRICE, n_rows / ROWS_PER_PRICE)
     token, cautious = TOKEN_PRICE * unit * guided, guided and not perfect and limit_price > 0
-    return Aim(costs, vote, vote and cautious, limit_price + token, change_price + 3 * token, perfect, cautious)
+    if perfect:  # Elsewhere the search does better when it may drift among equals.
+        limit_price += token
+    return Aim(costs, vote, vote and cautious, limit_price, change_price + 3 * token, perfect, cautious)
 
 
 def steps_per_burst(grader: "ThresholdGrader", problem: GradingProblem) -> int | None:
@@ -88,19 +90,17 @@ def steps_per_burst(grader: "ThresholdGrader", problem: GradingProblem) -> int |
     if grader.n_steps is not None:
         return int(grader.n_steps)
     n_measures, visits = problem.shape[1], problem.objective.stakes.size
-    passes = FEWEST_PASSES if problem.aim.perfect else PASSES[grader.rule]
+    passes = FEWEST_PASSES if problem.aim.perfect else min(PASSES[grader.rule], max(len(problem.grades) // 2, 25))
     steps = max(min(passes * n_measures, USUAL_VISITS / visits), FEWEST_PASSES * n_measures)
     return int(max(min(steps, MOST_VISITS / visits), n_measures))
 
 
 def loop_settings(grader: "ThresholdGrader", problem: GradingProblem) -> Settings:
-    if grader.n_jobs is not None and not isinstance(grader.n_jobs, int):
-        check_count("n_jobs", grader.n_jobs)
     generations = min(max(RUN_ROWS // len(problem.grades), FEWEST_GENERATIONS), MOST_GENERATIONS)
     settings = Settings.of(grader, **{"generations": generations} | BUDGETS[grader.search])
     if problem.start is not None and problem.start.locked.all() and not problem.objective.tunes_weights:
         return replace(settings, generations=0)
-    if grader.search == "classic":
+    if grader.search == "classic":  # The better half survives.
         return replace(settings, n_elites=settings.population_size // 2)
     return replace(settings, n_improved=1 if problem.start is None else 2)
 

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from jingpac.core.stored import Document, stored_array, stored_count, stored_floats
 
-Ints, Floats = NDArray[np.int64], NDArray[np.float64]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 BELOW, ABOVE = 1, -1
 DIRECTION_WORDS = {BELOW: "below", ABOVE: "above"}

@@ -5,7 +5,7 @@ is the weight of the measures that it fails, and it misses the grade if that exc
 are nested, the cost of a row's grade is a sum over the grades that it misses.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,15 @@ from numpy.typing import NDArray
 from jingpac.core.draws import Stream, draw_below
 from jingpac.core.kernel import kernel
 
-Ints, Floats = NDArray[np.int32], NDArray[np.float64]
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float64]
+
+index: Any = np.int64  # One type for every count, or numba compiles a kernel once for each.
 
 MOST_WEIGHT = 12
 SLACK_REACH = 6  # How far one step may move the slack.
-TOLERANCE = 1e-9
-MOST_KICKS, MOST_TRIES = 3, 50
+TOLERANCE, LEAST_GAIN = 1e-9, 1e-7
+MOST_TRIES = 50  # Draws in search of a misgraded row.
 
 
 class Objective(NamedTuple):
@@ -58,15 +61,13 @@ def count_deficits(task: Objective, point: Point, deficits: Ints) -> None:
 
 
 @kernel
-def add_failures(ranks: NDArray[np.uint32], cut: np.int32, weight: np.int32, deficits: Ints) -> None:
+def add_failures(ranks: NDArray[np.uint32], cut: Any, weight: Any, deficits: Ints) -> None:
     for i in range(len(ranks)):
         deficits[i] += weight if np.int32(ranks[i]) >= cut else np.int32(0)
 
 
 @kernel
-def move_limit(
-    task: Objective, point: Point, deficits: Ints, grade: np.int64, measure: np.int64, cut: np.int64
-) -> None:
+def move_limit(task: Objective, point: Point, deficits: Ints, grade: int, measure: int, cut: int) -> None:
     old, new, weight = point.cuts[grade, measure], np.int32(cut), point.weights[measure]
     if old != new:
         ranks, row = task.ranks[measure], deficits[grade]
@@ -77,7 +78,7 @@ def move_limit(
 
 
 @kernel
-def move_weight(task: Objective, point: Point, deficits: Ints, measure: np.int64, weight: np.int64) -> None:
+def move_weight(task: Objective, point: Point, deficits: Ints, measure: int, weight: int) -> None:
     if weight != point.weights[measure]:
         step = np.int32(weight - point.weights[measure])
         for grade in range(len(deficits)):
@@ -86,7 +87,7 @@ def move_weight(task: Objective, point: Point, deficits: Ints, measure: np.int64
 
 
 @kernel
-def price_of_measure(task: Objective, point: Point, measure: np.int64) -> float:
+def price_of_measure(task: Objective, point: Point, measure: int) -> float:
     price, following = 0.0, task.n_levels[measure]
     for grade in range(len(point.cuts) - 1, -1, -1):
         cut = point.cuts[grade, measure]
@@ -112,14 +113,14 @@ def total_loss(task: Objective, point: Point, deficits: Ints) -> float:
 
 @kernel
 def score_points(task: Objective, cuts: Ints, weights: Ints, deficits: Ints, losses: Floats) -> None:
-    for index in range(len(losses)):
-        point = Point(cuts[index], weights[index])
+    for at in range(len(losses)):
+        point = Point(cuts[at], weights[at])
         count_deficits(task, point, deficits)
-        losses[index] = total_loss(task, point, deficits)
+        losses[at] = total_loss(task, point, deficits)
 
 
 @kernel
-def trace_curves(task: Objective, point: Point, scratch: Scratch, measure: np.int64) -> None:
+def trace_curves(task: Objective, point: Point, scratch: Scratch, measure: int) -> None:
     """Set `curves[grade, cut]` to the cost of each cut, up to a constant, with the other measures as they are."""
     ranks, weight, n_levels = task.ranks[measure], point.weights[measure], task.n_levels[measure]
     missing = task.missing[len(task.missing) // 2 - point.weights[-1] :]
@@ -140,7 +141,7 @@ def trace_curves(task: Objective, point: Point, scratch: Scratch, measure: np.in
 
 
 @kernel
-def sweep_limits(task: Objective, point: Point, scratch: Scratch, measure: np.int64, stream: Stream) -> bool:
+def sweep_limits(task: Objective, point: Point, scratch: Scratch, measure: int, stream: Stream) -> bool:
     """Give one measure its best nested limits, by dynamic programming over the grades. True if that gained."""
     trace_curves(task, point, scratch, measure)
     n_cuts, last = task.n_levels[measure] + 1, len(point.cuts) - 1
@@ -159,7 +160,7 @@ def sweep_limits(task: Objective, point: Point, scratch: Scratch, measure: np.in
         if task.change_prices[grade, measure] > 0:
             for cut in range(n_cuts):
                 totals[cut] += task.change_prices[grade, measure] if cut != task.start[grade, measure] else 0.0
-    chosen, after = np.int64(n_cuts - 1), 0.0
+    chosen, after = index(n_cuts - 1), 0.0
     for grade in range(last, -1, -1):
         totals = scratch.totals[grade]
         least = totals[chosen] - task.limit_price
@@ -169,13 +170,13 @@ def sweep_limits(task: Objective, point: Point, scratch: Scratch, measure: np.in
                 least, chosen = totals[cut], cut
         after = least + task.limit_price if grade == last else after
         move_limit(task, point, scratch.deficits, grade, measure, chosen)
-    return after < before - 100 * TOLERANCE
+    return after < before - LEAST_GAIN
 
 
 @kernel
-def sweep_weight(task: Objective, point: Point, scratch: Scratch, measure: np.int64) -> bool:
+def sweep_weight(task: Objective, point: Point, scratch: Scratch, measure: int) -> bool:
     """Give one measure its best weight, together with the best slack nearby. True if that gained."""
-    ranks, weight, slack = task.ranks[measure], np.int64(point.weights[measure]), np.int64(point.weights[-1])
+    ranks, weight, slack = task.ranks[measure], index(point.weights[measure]), index(point.weights[-1])
     n_deficits, middle = point.weights[:-1].sum() - weight + 1, len(task.missing) // 2
     tallies, shifted = scratch.tallies, scratch.shifted
     tallies[:, :n_deficits] = 0.0
@@ -196,7 +197,7 @@ def sweep_weight(task: Objective, point: Point, scratch: Scratch, measure: np.in
         passing = weighted_sum(tallies[0, :n_deficits], task.missing[middle - new_slack :])
         for new_weight in range(max(1, new_slack - n_deficits + 1), MOST_WEIGHT + 1):
             loss = passing + shifted[new_slack - new_weight - lowest + MOST_WEIGHT] + price * new_weight
-            if loss < least - 100 * TOLERANCE:
+            if loss < least - LEAST_GAIN:
                 least, best_weight, best_slack = loss, new_weight, new_slack
     move_weight(task, point, scratch.deficits, measure, best_weight)
     point.weights[-1] = best_slack
@@ -212,9 +213,7 @@ def weighted_sum(values: Floats, weights: Floats) -> float:
 
 
 @kernel
-def push_limit(
-    task: Objective, point: Point, deficits: Ints, grade: np.int64, measure: np.int64, cut: np.int64
-) -> None:
+def push_limit(task: Objective, point: Point, deficits: Ints, grade: int, measure: int, cut: int) -> None:
     """Move a limit, and those of the other grades that are in its way."""
     for other in range(len(point.cuts)):
         old = point.cuts[other, measure]
@@ -229,21 +228,21 @@ def kick(task: Objective, point: Point, deficits: Ints, stream: Stream) -> None:
     grade, measure = draw_below(stream, len(deficits)), draw_below(stream, n_measures)
     row = draw_below(stream, n_rows)
     if task.tunes_weights and draw_below(stream, 3):
-        push_limit(task, point, deficits, grade, measure, np.int64(task.ranks[measure, row]))
+        push_limit(task, point, deficits, grade, measure, index(task.ranks[measure, row]))
         weight = 1 + draw_below(stream, MOST_WEIGHT)
         slack = point.weights[-1] + (weight - point.weights[measure]) // 2
         move_weight(task, point, deficits, measure, weight)
         point.weights[-1] = min(max(slack, 0), point.weights[:-1].sum())
         return
     if draw_below(stream, 4) == 0:
-        push_limit(task, point, deficits, grade, measure, np.int64(task.n_levels[measure]))
+        push_limit(task, point, deficits, grade, measure, index(task.n_levels[measure]))
         return
     for _ in range(MOST_TRIES):
         misses = deficits[grade, row] > point.weights[-1]
         if misses and task.stakes[grade, row] > 0:
             for other in range(n_measures):
                 if task.ranks[other, row] >= point.cuts[grade, other]:
-                    push_limit(task, point, deficits, grade, other, np.int64(task.ranks[other, row]) + 1)
+                    push_limit(task, point, deficits, grade, other, index(task.ranks[other, row]) + 1)
             return
         if not misses and task.stakes[grade, row] < 0:
             for _ in range(n_measures // 2):  # Prefer a measure on which the row is nearly the worst.
@@ -252,11 +251,11 @@ def kick(task: Objective, point: Point, deficits: Ints, stream: Stream) -> None:
                     measure = other
             break
         row = draw_below(stream, n_rows)
-    push_limit(task, point, deficits, grade, measure, np.int64(task.ranks[measure, row]))
+    push_limit(task, point, deficits, grade, measure, index(task.ranks[measure, row]))
 
 
 @kernel
-def descend(task: Objective, point: Point, kept: Point, scratch: Scratch, most_steps: np.int64, stream: Stream) -> int:
+def descend(task: Objective, point: Point, kept: Point, scratch: Scratch, most_steps: int, stream: Stream) -> int:
     """Sweep the measures in random order until none gains, and return the number of sweeps.
 
     Those that differ from `kept` come last, or their sweeps would only undo the kick.
@@ -276,7 +275,7 @@ def descend(task: Objective, point: Point, kept: Point, scratch: Scratch, most_s
             front += 1
     n_steps = n_idle = 0
     while n_idle < n_measures and n_steps < most_steps:
-        measure = np.int64(order[n_steps % n_measures])
+        measure = index(order[n_steps % n_measures])
         gained = sweep_limits(task, point, scratch, measure, stream)
         if task.tunes_weights:
             gained |= sweep_weight(task, point, scratch, measure)
@@ -286,36 +285,30 @@ def descend(task: Objective, point: Point, kept: Point, scratch: Scratch, most_s
 
 @kernel
 def copy_point(source: Point, target: Point) -> None:
-    for index in range(len(source.weights)):
-        target.weights[index] = source.weights[index]
+    for at in range(len(source.weights)):
+        target.weights[at] = source.weights[at]
     for grade in range(len(source.cuts)):
         for measure in range(source.cuts.shape[1]):
             target.cuts[grade, measure] = source.cuts[grade, measure]
 
 
 @kernel
-def search_burst(
-    task: Objective, best: Point, kept: Point, point: Point, scratch: Scratch, n_steps: int, give: float, stream: Stream
-) -> float:
-    """Improve `best` by `n_steps` sweeps of iterated local search, and return its loss.
-
-    The walk goes on from any local optimum within `give` of the best, and otherwise from the last such.
-    """
-    copy_point(best, kept)
+def search_burst(task: Objective, best: Point, point: Point, scratch: Scratch, n_steps: int, stream: Stream) -> float:
+    """Improve `best` by `n_steps` sweeps of iterated local search, and return its loss."""
     copy_point(best, point)
     count_deficits(task, point, scratch.deficits)
-    least = total_loss(task, point, scratch.deficits)
+    least, promising = total_loss(task, point, scratch.deficits), True
     while n_steps > 0:
-        n_steps -= descend(task, point, kept, scratch, np.int64(n_steps), stream)
+        # One pass shows whether a kick is worth following up.
+        n_steps -= descend(task, point, best, scratch, index(n_steps if promising else len(scratch.order)), stream)
         loss = total_loss(task, point, scratch.deficits)
+        promising = not promising and loss < least - LEAST_GAIN
         if loss <= least + TOLERANCE:
             least = loss
             copy_point(point, best)
-        if loss <= least + give:
-            copy_point(point, kept)
         else:
-            copy_point(kept, point)
+            copy_point(best, point)
             count_deficits(task, point, scratch.deficits)
-        for _ in range(1 + draw_below(stream, MOST_KICKS)):
+        if not promising:
             kick(task, point, scratch.deficits, stream)
     return least

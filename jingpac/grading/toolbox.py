@@ -33,7 +33,8 @@ def make_toolbox(X: ArrayLike, y: ArrayLike, n_cameras: int = 1, **settings: Any
     """
     from jingpac.grading.grader import ThresholdGrader  # It checks the data, and builds on this module.
 
-    return ThresholdGrader(n_cameras=n_cameras, **{"search": "classic"} | settings)._toolbox(X, y)
+    settings.setdefault("search", "classic")
+    return ThresholdGrader(n_cameras=n_cameras, **settings)._toolbox(X, y)
 
 
 def toolbox_for(problem: GradingProblem, n_steps: int | None, evaluate: BatchEvaluator | None = None) -> Toolbox:

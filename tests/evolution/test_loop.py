@@ -140,3 +140,24 @@ def test_a_fitness_that_cannot_be_ranked_is_an_error(onemax, score, message):
     onemax.register("evaluate", lambda bits: score)
     with pytest.raises(ValueError, match=message):
         jingpac.evolve(onemax)
+
+
+def test_diversification_mutates_everyone_and_the_best_is_kept_apart(onemax):
+    onemax.register("evaluate", lambda bits: (min(sum(bits), 1),))  # Nothing ever gains.
+    settings = {"population_size": 10, "crossover_rate": 0, "mutation_rate": 0, "diversify_after": 3}
+    history = jingpac.evolve(onemax, generations=8, random_state=0, **settings).history
+    assert history.index[history["diversified"]].tolist() == [4, 7]
+    assert history["evaluations"].tolist() == [10] * 4 + [20] * 3 + [30] * 2
+    assert jingpac.evolve(onemax, max_evaluations=19, random_state=0, **settings).n_evaluations == 10
+
+
+def test_restarts_return_the_best_run_whatever_the_workers(onemax):
+    settings = {"population_size": 6, "generations": 12, "diversify_after": 2, "random_state": 0}
+    alone, run = (jingpac.evolve(onemax, n_restarts=count, **settings) for count in (0, 4))
+    assert run.restart_fitness[0] == sum(alone.best)
+    assert sum(run.best) == max(run.restart_fitness) > min(run.restart_fitness)
+    assert run.n_evaluations > 4 * alone.n_evaluations
+    with joblib.parallel_config(backend="threading"):
+        together = jingpac.evolve(onemax, n_restarts=4, n_jobs=2, **settings)
+    assert (together.best, together.restart_fitness) == (run.best, run.restart_fitness)
+    assert jingpac.evolve(onemax, n_restarts=4, max_evaluations=100, **settings).n_evaluations <= 100
