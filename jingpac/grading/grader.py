@@ -43,8 +43,8 @@ class ThresholdGrader(Classifier):
     cost : array or DataFrame, optional
         `cost[true][given]`, in the order of `grade_order`, or of rising number without it. By default 1 a misgrade.
     limit_cost : float, optional
-        The price of each limit used, in the units of `cost`. By default 1.5 misgrades (1 in a vote), but nothing in
-        classic search or if limits can grade every row rightly. With 0, the cost of the misgrades is the only aim.
+        The price of each limit used, in the units of `cost`. By default a few misgrades, more on a noisier table,
+        but nothing in classic search or if limits can grade every row rightly. With 0, only misgrades count.
     start : array, DataFrame or path, optional
         Limits to re-tune: an earlier `thresholds_` or `limits_`, or the CSV file of `limits_csv()`.
     change_cost : float, optional

@@ -52,6 +52,12 @@ def orient(
     return Orientation(layouts[bool(other < usual - doubt)], False)
 
 
+def noise_level(X: NDArray[Any], classes: Ints, layout: Layout) -> float:
+    """A quick estimate of the share of rows that limits will misgrade."""
+    rows = _sample(classes)
+    return _probe(X[rows], classes[rows], layout, vote=False) / len(classes[rows])
+
+
 def _is_text(labels: NDArray[Any]) -> bool:
     return isinstance(labels[0], str | bytes)
 

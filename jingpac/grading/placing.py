@@ -9,16 +9,19 @@ from jingpac.grading.problem import Genes, GradingProblem
 from jingpac.grading.rule import Floats, GradingRule
 from jingpac.grading.sweeps import Point, Scratch, count_deficits, move_limit, trace_curves
 
+SOFTNESS, VOTE_SOFTNESS = 3.0, 1.0  # In misgrades, for 100 rows. Larger tables pin their limits down, and get less.
 TIE = 1e-7  # Costs closer than this share of a misgrade are equal.
 
 
-def place_limits(problem: GradingProblem, genome: Genes, softness: float) -> GradingRule:
-    """With `softness` 0, the cost on the training rows stays as it is.
+def place_limits(problem: GradingProblem, genome: Genes) -> GradingRule:
+    """The cost on the training rows stays as it is, unless the aim is cautious and some rows are misgraded.
 
-    Otherwise a limit moves to the mean of its possible places, weighted by `exp(-cost / softness)`: on noisy
+    Then a limit moves to the mean of its possible places, weighted by `exp(-cost / softness)`: on noisy
     rows that is steadier than the single best place. Limits that re-tuning left alone keep their values.
     """
     task, point, scratch = problem.objective, problem.point_of(genome), problem.scratch()
+    size, soft = len(problem.grades) / 100, problem.aim.cautious and problem.errors(genome).any()
+    softness = (VOTE_SOFTNESS if problem.aim.vote else SOFTNESS) * min(size, size**-0.5) if soft else 0.0
     count_deficits(task, point, scratch.deficits)
     limits = np.full(problem.shape, np.inf)
     kept = np.zeros(problem.shape, bool)

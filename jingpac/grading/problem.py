@@ -5,8 +5,9 @@ direction. Under the vote rule the weights and the quota follow.
 """
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -103,6 +104,11 @@ class GradingProblem:
             weight_price=WEIGHT_PRICE * self.unit if aim.smooth else 0.0,
             tunes_weights=tunes_weights,
         )
+
+    def with_objective(self, **changes: Any) -> Self:
+        changed = copy(self)
+        changed.objective = self.objective._replace(**changes)
+        return changed
 
     def cuts_of(self, limits: Floats) -> NDArray[np.int32]:
         cuts = np.empty(limits.shape, np.int32)

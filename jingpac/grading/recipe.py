@@ -1,6 +1,5 @@
 """From a grader's parameters and data to a problem, a budget and a rule. The defaults live here."""
 
-from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +11,9 @@ from jingpac.core.parameters import check_number
 from jingpac.evolution.settings import Settings
 from jingpac.evolution.toolbox import batch_evaluator
 from jingpac.grading.given import given_costs, given_directions, given_order, given_start
-from jingpac.grading.orientation import orient
+from jingpac.grading.orientation import Orientation, orient
 from jingpac.grading.placing import place_limits
+from jingpac.grading.pricing import JUDGED_SIZES, price_backfires, price_of_chance
 from jingpac.grading.problem import Aim, Genes, GradingProblem, misgrade_cost
 from jingpac.grading.rule import Floats, GradingRule, Ints, count_measures, worst_readings
 from jingpac.grading.table import measure_names, read_start
@@ -33,10 +33,8 @@ BUDGETS: dict[str, dict[str, Any]] = {
     },
 }
 # Prices are in misgrades. A token price only breaks ties, towards fewer limits and fewer changes.
-LIMIT_PRICES, CHANGE_PRICE, TOKEN_PRICE = {"all": 1.5, "vote": 1.0}, 3.0, 1e-5
+VOTE_PRICE, CHANGE_PRICE, TOKEN_PRICE = 1.0, 3.0, 1e-5
 ROWS_PER_PRICE = 40  # A tiny table could afford no limit at the full price.
-# The softness of `place_limits` for a table of 100 rows. Larger tables pin their limits down, and get less.
-SOFTNESS = {"all": 3.0, "vote": 1.0}
 # A burst passes over the measures this often, within these numbers of visits to a row.
 PASSES, FEWEST_PASSES, USUAL_VISITS, MOST_VISITS = {"all": 100, "vote": 25}, 5, 2e6, 1e8
 FEWEST_GENERATIONS, MOST_GENERATIONS, RUN_ROWS = 2, 20, 50_000  # A run has RUN_ROWS / rows generations.
@@ -56,32 +54,39 @@ def prepare(grader: "ThresholdGrader", X: NDArray[Any], classes: Ints, class_wei
     known = given_directions(grader.directions, table, measures)
     costs = given_costs(grader.cost, grader.grade_order, labels.tolist())
     costs *= class_weights[:, None] / class_weights[classes].mean()
-    layout, perfect = orient(X, classes, labels, n_cameras, order, known, vote)
-    order = layout.class_indices
+    orientation = orient(X, classes, labels, n_cameras, order, known, vote)
+    layout, order = orientation.layout, orientation.layout.class_indices
     start = (
         None
         if table is None
         else given_start(table, layout.directions, grader.locked, measures, labels[order].tolist())
     )
-    aim = _aim(grader, costs[np.ix_(order, order)], len(X), perfect)
+    aim = _aim(grader, costs[np.ix_(order, order)], X, classes, orientation)
     if start is not None and start.votes is not None:  # The smooth loss serves to find weights.
         aim = replace(aim, smooth=False)
-    return GradingProblem(worst_readings(X, n_cameras, layout.directions), order.argsort()[classes], layout, aim, start)
+    data = worst_readings(X, n_cameras, layout.directions), order.argsort()[classes], layout
+    problem = GradingProblem(*data, aim, start)
+    if aim.cautious and grader.limit_cost is None and start is None and not vote and len(X) in JUDGED_SIZES:
+        free = GradingProblem(*data, Aim(aim.costs))
+        return free if price_backfires(problem, free, X) else problem
+    return problem
 
 
-def _aim(grader: "ThresholdGrader", costs: Floats, n_rows: int, perfect: bool) -> Aim:
+def _aim(grader: "ThresholdGrader", costs: Floats, X: NDArray[Any], classes: Ints, orientation: Orientation) -> Aim:
     check_number("limit_cost", grader.limit_cost, 0, optional=True)
     check_number("change_cost", grader.change_cost, 0, optional=True)
     guided, vote, unit = grader.search == "guided", grader.rule == "vote", misgrade_cost(costs)
-    usual = unit * min(LIMIT_PRICES[grader.rule], n_rows / ROWS_PER_PRICE) if guided and not perfect else 0.0
-    limit_price = usual if grader.limit_cost is None else grader.limit_cost
-    change_price = limit_price if grader.change_cost is None else grader.change_cost
-    if grader.change_cost is None and grader.limit_cost is None and usual:
-        change_price = unit * min(CHANGE_PRICE, n_rows / ROWS_PER_PRICE)
-    token, cautious = TOKEN_PRICE * unit * guided, guided and not perfect and limit_price > 0
-    if perfect:  # Elsewhere the search does better when it may drift among equals.
+    cautious = guided and not orientation.perfect and grader.limit_cost != 0
+    limit_price = change_price = grader.limit_cost or 0.0
+    if cautious and grader.limit_cost is None:
+        price = VOTE_PRICE if vote else price_of_chance(X, classes, orientation.layout)
+        limit_price, change_price = unit * np.minimum([price, max(price, CHANGE_PRICE)], len(X) / ROWS_PER_PRICE)
+    if grader.change_cost is not None:
+        change_price = grader.change_cost
+    token = TOKEN_PRICE * unit * guided
+    if orientation.perfect or cautious:  # Otherwise the search does better when it may drift among equals.
         limit_price += token
-    return Aim(costs, vote, vote and cautious, limit_price, change_price + 3 * token, perfect, cautious)
+    return Aim(costs, vote, vote and cautious, limit_price, change_price + 3 * token, orientation.perfect, cautious)
 
 
 def steps_per_burst(grader: "ThresholdGrader", problem: GradingProblem) -> int | None:
@@ -111,17 +116,15 @@ def final_rule(grader: "ThresholdGrader", toolbox: Toolbox, best: Genes) -> Grad
         return problem.literal_rule(best)  # Another's fitness may care where in a gap a limit lies.
     if problem.aim.smooth and grader.limit_cost is None and problem.start is None:
         problem, best = _sharpened(problem, best, steps_per_burst(grader, problem) or 0)
-    soft = problem.aim.cautious and problem.errors(best).any()
-    size = len(problem.grades) / 100
-    return place_limits(problem, best, SOFTNESS[grader.rule] * min(size, size**-0.5) if soft else 0)
+    return place_limits(problem, best)
 
 
 def _sharpened(problem: GradingProblem, best: Genes, n_steps: int) -> tuple[GradingProblem, Genes]:
     """The smooth loss gives up a few rows for wider margins. If a vote can grade them all, take that one."""
     if np.mean(problem.errors(best) > 0) > NEARLY_PERFECT:
         return problem, best
-    sharp, point = copy(problem), problem.point_of(best)
-    sharp.objective = problem.objective._replace(
+    point = problem.point_of(best)
+    sharp = problem.with_objective(
         missing=problem.objective.missing.round(), limit_price=TOKEN_PRICE * problem.unit, weight_price=0.0
     )
     sharp.search(point, 4 * n_steps, seed=0)

@@ -21,6 +21,8 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 DIRECTIONS_BY_WORD = {word: direction for direction, word in DIRECTION_WORDS.items()}
 NO_LIMIT = (UNUSED, "inf", "+inf", "-inf")
 
+Rows = list[tuple[str, list[str]]]  # Each row's place, and its cells.
+
 
 @dataclass(frozen=True)
 class LimitTable:
@@ -66,11 +68,11 @@ def csv_text(frame: pd.DataFrame) -> str:
 def read_start(start: Any, measures: Sequence[str], named: bool) -> LimitTable:
     """`start` is an array like `thresholds_`, a frame like `limits_`, or the path of such a CSV file."""
     if isinstance(start, str | os.PathLike):
-        return _parse(_file_rows(start), f"start ({os.fspath(start)})", measures, named)
+        return _parse(*_file_rows(start), f"start ({os.fspath(start)})", measures, named)
     if isinstance(start, pd.DataFrame) and any(str(column).startswith(LIMIT) for column in start):
         frame = start.reset_index() if start.index.name == MEASURE else start
         rows = [[cell_text(cell) for cell in row] for row in [frame.columns, *frame.to_numpy(object)]]
-        return _parse([(f"row {index - 1}", row) for index, row in enumerate(rows)], "start", measures, named)
+        return _parse([(f"row {index - 1}", row) for index, row in enumerate(rows)], "", "start", measures, named)
     try:
         limits = np.array(start, float, ndmin=2)
     except (TypeError, ValueError):
@@ -86,7 +88,8 @@ def read_start(start: Any, measures: Sequence[str], named: bool) -> LimitTable:
     return LimitTable(limits, np.where(endless, np.sign(endless), loosens).astype(np.int64))
 
 
-def _file_rows(path: Any) -> list[tuple[str, list[str]]]:
+def _file_rows(path: Any) -> tuple[Rows, str]:
+    """The header and the rows below it, and the separator."""
     try:
         content = Path(path).read_bytes()
     except OSError as error:
@@ -103,11 +106,11 @@ def _file_rows(path: Any) -> list[tuple[str, list[str]]]:
             continue
         for index, (_, row) in enumerate(rows):  # A title may come first.
             if {MEASURE, PASSES} <= {cell.strip().lower() for cell in row}:
-                return rows[index:]
-    return []
+                return rows[index:], separator
+    return [], ""
 
 
-def _parse(rows: list[tuple[str, list[str]]], source: str, measures: Sequence[str], named: bool) -> LimitTable:
+def _parse(rows: Rows, separator: str, source: str, measures: Sequence[str], named: bool) -> LimitTable:
     header = [cell.strip() for cell in rows[0][1]] if rows else []
     titles = [title.lower() for title in header]
     limit_columns = [index for index, title in enumerate(titles) if title.startswith(LIMIT)]
@@ -129,6 +132,7 @@ def _parse(rows: list[tuple[str, list[str]]], source: str, measures: Sequence[st
             raise ValueError(f"{place}: {PASSES!r} must be 'below' or 'above', not {word!r}")
         directions.append(DIRECTIONS_BY_WORD[word])
         limits.append([_limit(cells[index], f"{place}, column {header[index]!r}") for index in limit_columns])
+    _refuse_grouped_digits([(place, cells[index]) for place, cells in body for index in limit_columns], separator)
     grades = [header[index][len(LIMIT) :] for index in limit_columns]
     votes = _votes(body, titles, source) if WEIGHT in titles else None
     return LimitTable(np.array(limits).T, np.array(directions), grades, votes)
@@ -147,6 +151,15 @@ def _rows_of_measures(names: list[str], source: str, measures: Sequence[str], na
     return list(range(len(names)))
 
 
+def _refuse_grouped_digits(cells: list[tuple[str, str]], separator: str) -> None:
+    """`1,250` may be above a thousand or below two. Only a file that has decimal commas throughout can tell."""
+    commas = [(place, text) for place, text in cells if "," in text]
+    doubtful = separator == "," and all(re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text) for _, text in commas)
+    if commas and (doubtful or any("." in text for _, text in cells)):
+        place, text = commas[0]
+        raise ValueError(f"{place}: {text!r} is ambiguous; use one decimal mark, and no thousands separator")
+
+
 def _limit(text: str, place: str) -> float:
     if text.lower() in NO_LIMIT:
         return math.inf
@@ -155,7 +168,7 @@ def _limit(text: str, place: str) -> float:
     return float(text.replace(",", "."))
 
 
-def _votes(body: list[tuple[str, list[str]]], titles: list[str], source: str) -> Ints:
+def _votes(body: Rows, titles: list[str], source: str) -> Ints:
     weights, quotas = (
         [_limit(cells[titles.index(title)], f"{place}, column {title!r}") for place, cells in body]
         for title in (WEIGHT, QUOTA)

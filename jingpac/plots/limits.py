@@ -32,7 +32,7 @@ def plot_limits(model: Any, X: ArrayLike, y: ArrayLike, ax: Axes | None = None) 
             places = (readings[measure, own] - low) / width
             ax.scatter(places, strip + lane + jitter[own], s=6, color=colour, linewidths=0, label=label)
         for index, (limit, colour) in enumerate(zip(limits, colours, strict=False)):
-            if limit in limits[:index]:
+            if limit in limits[index + 1 :]:  # It is drawn once, for the worst grade that has it.
                 continue
             place, side = (limit - low) / width, (1 if index else -1) * rule.directions[measure]
             ax.plot([place, place], [strip - 0.42, strip + 0.42], color=colour, linewidth=1.5)

@@ -71,6 +71,13 @@ def test_measures_of_pure_noise_are_unused():
     assert model.describe().count("unused") == 7
 
 
+def test_the_price_is_waived_where_many_limits_each_do_a_little():
+    readings, grades = make_corks(3200, 0.02, random_state=0)
+    models = [grader(limit_cost=price).fit(readings[:200], grades[:200]) for price in (None, 2)]
+    default, priced = (model.score(readings[200:], grades[200:]) for model in models)
+    assert default > priced + 0.03
+
+
 def test_a_costly_misgrade_becomes_rare():
     plain, wary = (grader(cost=cost).fit(X, y).predict(X) for cost in (None, [[0, 1, 1], [1, 0, 1], [30, 1, 0]]))
     assert np.sum((y == 3) & (wary == 1)) < np.sum((y == 3) & (plain == 1)) / 2

@@ -67,6 +67,7 @@ def test_old_stands_beside_new_after_a_model_file(old, tmp_path):
         ("a,below,1,2\nb,below,lots,2", "line 3, column 'limit for 1': 'lots'"),
         ("a,below,1,2\nb,below,1", "line 3, column 'limit for 2': ''"),
         ("a,below,1,2\nb,below,1,5,2,5", "line 3: 6 fields"),
+        ('a,below,1,"1,250"\nb,below,1,2', "line 2: '1,250' is ambiguous"),
         ("a,sideways,1,2\nb,below,1,2", "line 2: 'passes' must be"),
         ("a,below,3,2\nb,below,1,2", "'a' has a looser limit for 1"),
         ("a,below,1,2\nc,below,1,2", "no row for the measure 'b'"),
