@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from jingpac.grading.problem import Aim, GradingProblem, Layout
 from jingpac.grading.rule import ABOVE, BELOW, Floats, Ints, worst_readings
 
-SAMPLE_ROWS = 4000
+SAMPLE_ROWS, PROBE_ROWS = 4000, 1500
 CLEAR_TREND = 3.0  # In standard errors.
 PROBE_PASSES = 8
 MOST_PERMUTED_GRADES = 4
@@ -29,7 +29,7 @@ def orient(
     which end is best: a good item passes every limit, and a bad one need fail only one. The custom stands
     unless the other end fits clearly better.
     """
-    rows = _sample(classes)
+    rows = _sample(classes, SAMPLE_ROWS)
     sample, sampled = X[rows], classes[rows]
     sides = _both_sides(sample, n_cameras)
     scores = _standardised(sides[0] / 2 - sides[1] / 2)
@@ -47,14 +47,15 @@ def orient(
             return Orientation(Layout(n_cameras, directions, layout.class_indices), True)
     if len(layouts) == 1 or (vote and n_cameras == 1):  # A vote on one camera reads the same from either end.
         return Orientation(layouts[0], False)
-    usual, other = (_probe(sample, sampled, layout, vote) for layout in layouts)
+    rows = _sample(sampled, PROBE_ROWS)
+    usual, other = (_probe(sample[rows], sampled[rows], layout, vote) for layout in layouts)
     doubt = (1 if _is_text(labels) else CLEAR_TREND) * np.sqrt(usual + other)  # Text has the weaker custom.
     return Orientation(layouts[bool(other < usual - doubt)], False)
 
 
 def noise_level(X: NDArray[Any], classes: Ints, layout: Layout) -> float:
     """A quick estimate of the share of rows that limits will misgrade."""
-    rows = _sample(classes)
+    rows = _sample(classes, PROBE_ROWS)
     return _probe(X[rows], classes[rows], layout, vote=False) / len(classes[rows])
 
 
@@ -62,12 +63,12 @@ def _is_text(labels: NDArray[Any]) -> bool:
     return isinstance(labels[0], str | bytes)
 
 
-def _sample(classes: Ints) -> Any:
-    if len(classes) <= SAMPLE_ROWS:
+def _sample(classes: Ints, size: int) -> Any:
+    if len(classes) <= size:
         return slice(None)
     one_of_each = np.empty(classes.max() + 1, np.intp)
     one_of_each[classes] = np.arange(len(classes))
-    return np.union1d(np.random.default_rng(0).choice(len(classes), SAMPLE_ROWS, replace=False), one_of_each)
+    return np.union1d(np.random.default_rng(0).choice(len(classes), size, replace=False), one_of_each)
 
 
 def _both_sides(X: NDArray[Any], n_cameras: int) -> list[Floats]:

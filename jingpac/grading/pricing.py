@@ -8,9 +8,10 @@ from jingpac.grading.placing import place_limits
 from jingpac.grading.problem import GradingProblem, Layout
 from jingpac.grading.rule import Floats, Ints
 
-PLACES_PER_MEASURE, MOST_NOISE = 10, 0.3
+PLACES_PER_MEASURE, MOST_NOISE = 30, 0.3
 # Fewer rows cannot judge a price, and more can afford every limit that matters.
 JUDGED_SIZES = range(50, 2001)
+CLEAR_SAVING = 1.5  # In standard errors.
 N_FOLDS, FOLD_PASSES = 5, 20
 
 
@@ -22,11 +23,11 @@ def price_of_chance(X: NDArray[np.generic], classes: Ints, layout: Layout) -> fl
 
 
 def price_backfires(priced: GradingProblem, free: GradingProblem, X: NDArray[np.generic]) -> bool:
-    """Whether held-out rows fare better, by a standard error, with no price. They do if many limits each do little."""
+    """Whether held-out rows fare clearly better with no price. They do if many limits each do little."""
     folds = np.empty(len(X), int)
     folds[priced.grades.argsort(kind="stable")] = np.arange(len(X)) % N_FOLDS
     savings = _held_out_costs(priced, X, folds) - _held_out_costs(free, X, folds)
-    return bool(savings.sum() > np.sqrt((savings**2).sum()))
+    return bool(savings.sum() > CLEAR_SAVING * np.sqrt((savings**2).sum()))
 
 
 def _held_out_costs(problem: GradingProblem, X: NDArray[np.generic], folds: Ints) -> Floats:

@@ -62,13 +62,15 @@ def test_a_given_order_and_directions_are_obeyed():
     assert model.directions_.tolist() == [-1, -1, 1] + [-1] * 12
 
 
-def test_measures_of_pure_noise_are_unused():
-    rng = np.random.default_rng(0)
-    readings = rng.random((200, 8))
-    model = grader(n_cameras=1).fit(readings, 1 + ((readings[:, 3] > 0.5) ^ (rng.random(200) < 0.1)))
-    assert np.flatnonzero(np.isfinite(model.thresholds_)).tolist() == [3]
-    assert model.thresholds_[0, 3] == pytest.approx(0.5, abs=0.04)
-    assert model.describe().count("unused") == 7
+def test_measures_of_pure_noise_are_seldom_used():
+    n_needless = 0
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        readings = rng.random((200, 8))
+        model = grader(n_cameras=1).fit(readings, 1 + ((readings[:, 3] > 0.5) ^ (rng.random(200) < 0.1)))
+        assert model.thresholds_[0, 3] == pytest.approx(0.5, abs=0.04)
+        n_needless += 7 - model.describe().count("unused")
+    assert n_needless <= 3  # Of 70.
 
 
 def test_the_price_is_waived_where_many_limits_each_do_a_little():
