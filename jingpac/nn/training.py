@@ -25,7 +25,7 @@ SOLVERS = ("auto", *RULES, "lm", "adam")
 RATES = {"gd": 0.1, "momentum": 0.1, "quickprop": 0.1, "rprop": 0.02, "adam": 0.01}
 BATCH_EPOCHS, MARQUARDT_EPOCHS = 1000, 100
 # Adam's epochs: 20, but enough for a small table and not too many for a large one.
-USUAL_EPOCHS, FEWEST_EPOCHS, MOST_ROWS_SEEN = 20, 5, 500_000
+USUAL_EPOCHS, FEWEST_EPOCHS, MOST_ROWS_SEEN = 20, 5, 400_000
 FEWEST_STEPS, FEWEST_REGRESSION_STEPS = 600, 2000
 SMALL_BATCH, LARGE_BATCH, LARGE_TABLE = 64, 128, 20_000
 QUICKPROP_DECAY = 1e-4
@@ -101,7 +101,8 @@ class Method:
             noise = min(MOST_NOISE, NOISE_PER_COLUMN * n_columns) * (guarded and classifying and n_columns >= WIDE)
         if decay is None:
             decay = min(MOST_DECAY, max(LEAST_DECAY, DECAY_TIMES_ROWS / n_rows)) if guarded else 0
-            decay = decay if classifying else min(decay, LEAST_DECAY)
+            if not classifying:  # A curve over a few columns needs large weights.
+                decay = min(decay, max(LEAST_DECAY, n_columns / 10))
         return Schedule(
             batch_size, int(n_epochs), float(self.learning_rate or RATES["adam"]), float(decay), float(noise)
         )

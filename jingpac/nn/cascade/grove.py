@@ -85,10 +85,9 @@ class Grove:
 
     def _after_unit(self, cascade: Cascade, watch: Watch) -> None:
         row = watch.rows[-1] | {"network": len(self.cascades)}
-        if self.limits.verbose:
-            note = ", ".join(f"{name} {value:.4g}" for name, value in row.items())
-            self._update(len(self.cascades) * self.recipe.max_hidden + len(cascade.hidden), note)
-            if self.limits.verbose > 1:
-                print(note, file=sys.stderr)
+        done = len(self.cascades) * self.recipe.max_hidden + len(cascade.hidden)
+        self._update(done, f"unit {row['n_hidden']}, error {row['error']:.4g}")
+        if self.limits.verbose and self.limits.verbose != 1:
+            print(", ".join(f"{name} {value:.4g}" for name, value in row.items()), file=sys.stderr)
         if self.limits.callback and self.limits.callback(row | {"model": self.snapshot(cascade)}):
             watch.reason = "callback"

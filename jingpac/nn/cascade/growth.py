@@ -19,7 +19,7 @@ LEAST_GAIN = 0.003  # The share by which a unit must lower the error to be worth
 RIDGE, REGRESSION_RIDGE, BIAS_RIDGE = 0.015, 1e-4, 1e-6
 INPUT_RIDGES = (1000, 300, 100, 30, 10, 3, 1, 0.1)  # Tried on the validation rows.
 CANDIDATE_DECAY, REGRESSION_DECAY = 0.01, 0.002
-GUARDED_RIDGE = 10.0  # On the links from hidden units, when a classifier must not overfit.
+RIDGE_PER_ERROR = 20.0  # Against overfitting, a classifier damps its hidden units while its error is high.
 POLISH_DECAY = 0.01
 
 
@@ -73,8 +73,8 @@ class Growth:
         self.recipe, self.generator = recipe, np.random.default_rng(seed)
         self.validation = validation and Table(validation, start, recipe.published)
         self._use(rows)
-        self.ridge = self.input_ridge = RIDGE if self.table.classifying else REGRESSION_RIDGE
-        self.least_error, self.n_epochs, self.best_is_solved = math.inf, 0, False
+        self.ridge = self.input_ridge = self.best_ridge = RIDGE if self.table.classifying else REGRESSION_RIDGE
+        self.least_error, self.n_epochs, self.best_is_solved, self.damped = math.inf, 0, False, False
 
     def _use(self, rows: Rows) -> None:
         self.table = Table(rows, self.cascade, self.recipe.published)
@@ -93,7 +93,7 @@ class Growth:
 
     def finish_on(self, rows: Rows, may_grow: bool) -> None:
         """Take the held-out rows back in. A best cascade that had no row wrong may grow until these are right too."""
-        self.cascade, self.validation = self.best, None
+        self.cascade, self.ridge, self.validation = self.best, self.best_ridge, None
         self._use(rows)
         self._fit_outputs()
         most_units = self.recipe.max_hidden if may_grow and self.best_is_solved else 0
@@ -103,8 +103,7 @@ class Growth:
 
     def _choose_ridge(self, validation: Table) -> None:
         errors = {}
-        if self.table.classifying:
-            self.ridge = GUARDED_RIDGE
+        self.damped = self.table.classifying
         for self.input_ridge in INPUT_RIDGES:
             self._fit_outputs()
             errors[self.input_ridge] = validation.held_out_error(self.cascade)
@@ -112,6 +111,8 @@ class Growth:
 
     def _add_unit(self) -> None:
         table, recipe, cascade = self.table, self.recipe, self.cascade
+        if self.damped:
+            self.ridge = max(RIDGE, RIDGE_PER_ERROR * table.goals.error(self.scores))
         errors = table.goals.misses(self.scores, table.goals.targets) * table.goals.row_weights
         pool = table.features.values, errors, cascade.hidden_kind, recipe.n_candidates, recipe.max_epochs
         if recipe.published:
@@ -175,7 +176,7 @@ class Growth:
         if improved := judged < self.least_error * (1 - LEAST_GAIN):
             self.least_error = judged
         if improved or not watch.rows or (not self.validation and (at_goal or judged < self.least_error)):
-            self.best, self.best_is_solved = self.cascade, solved
+            self.best, self.best_is_solved, self.best_ridge = self.cascade, solved, self.ridge
         if at_goal and goal is None:
             watch.stop("all_right")
         watch.record(row, step=len(self.cascade.hidden), improved=improved, at_goal=at_goal)

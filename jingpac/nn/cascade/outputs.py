@@ -14,8 +14,8 @@ from jingpac.nn.steps import Descent, new_descent, quickprop_step
 MOST_CURVATURE = 200_000_000  # Numbers in all the outputs' Gram matrices.
 ROWS_AT_ONCE = 4096
 NEWTON_STEPS, HALVINGS, NEWTON_TOLERANCE = 8, 8, 0.003
-# Fahlman and Crowder's settings.
-QUICKPROP_RATE, QUICKPROP_DECAY, FLAT_SPOT, STALL_EPOCHS, LEAST_GAIN = 0.35, 1e-4, 0.1, 8, 0.01
+# Fahlman and Crowder's settings. Their outputs span 1 and ours 2, which makes their decay of 1e-4 sixteen times that.
+QUICKPROP_RATE, QUICKPROP_DECAY, FLAT_SPOT, STALL_EPOCHS, LEAST_GAIN = 0.35, 16e-4, 0.1, 8, 0.01
 
 
 class Goals(NamedTuple):
