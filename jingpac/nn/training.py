@@ -25,7 +25,7 @@ SOLVERS = ("auto", *RULES, "lm", "adam")
 RATES = {"gd": 0.1, "momentum": 0.1, "quickprop": 0.1, "rprop": 0.02, "adam": 0.01}
 BATCH_EPOCHS, MARQUARDT_EPOCHS = 1000, 100
 # Adam's epochs: 20, but enough for a small table and not too many for a large one.
-USUAL_EPOCHS, FEWEST_EPOCHS, MOST_ROWS_SEEN = 20, 5, 400_000
+USUAL_EPOCHS, FEWEST_EPOCHS, MOST_ROWS_SEEN = 20, 5, 450_000
 FEWEST_STEPS, FEWEST_REGRESSION_STEPS = 600, 2000
 SMALL_BATCH, LARGE_BATCH, LARGE_TABLE = 64, 128, 20_000
 QUICKPROP_DECAY = 1e-4
