@@ -33,7 +33,7 @@ _HOMES = {
     "read_data": "io",
     "save": "io",
 }
-_SUBPACKAGES = ("datasets", "evolution", "export", "gp", "grading", "io", "lsystem", "matlab", "nn", "plots")
+_SUBPACKAGES = ("datasets", "evolution", "export", "gp", "grading", "io", "lsystem", "matlab", "nn", "plots", "study")
 
 __all__ = list(_HOMES)
 __getattr__, __dir__ = lazy_exports(__name__, _HOMES | {name: name for name in _SUBPACKAGES})

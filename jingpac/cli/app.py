@@ -21,6 +21,8 @@ Seed = Annotated[int | None, Option(metavar="N", help="One seed gives one model.
 Reject = Annotated[
     float | None, Option(min=0, max=1, metavar="CONFIDENCE", help='Answer "don\'t know" below this confidence.')
 ]
+Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a report on one page.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Polarity = Annotated[str | None, Option(metavar="light|dark", help="The ink of the images.")]
 
 
@@ -53,12 +55,12 @@ def train(
     data: DataFile,
     output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The model file to write.")],
     model: Annotated[
-        str,
+        str | None,
         Option(
             metavar="NAME",
-            help="hybrid, gp, grader, perceptron, backprop, cascade, lsystem, backprop-regressor or cascade-regressor.",
+            help="hybrid (the default), gp, grader, perceptron, backprop, cascade, lsystem, backprop-regressor or cascade-regressor.",
         ),
-    ] = "hybrid",
+    ] = None,
     target: Target = None,
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a parameter; may be repeated.")
@@ -67,11 +69,31 @@ def train(
     test: Annotated[Path | None, Option(metavar="DATA", help="Evaluate on this file afterwards.")] = None,
     grid: Annotated[tuple[int, int] | None, Option(metavar="HEIGHT WIDTH", help="For images: 13 8 by default.")] = None,
     polarity: Polarity = None,
+    params: Annotated[Path | None, Option(metavar="FILE", help="A parameter file; see `jingpac params`.")] = None,
+    checkpoint: Annotated[Path | None, Option(metavar="FOLDER", help="Save progress here, and resume from it.")] = None,
+    report: Report = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Learn a model from a data file. Ctrl-C keeps the best model so far."""
-    from jingpac.cli.training import run_train
+    from jingpac.cli.training import Training, run_train
 
-    run_train(data, output, model, target, settings or [], seed, test, grid, polarity)
+    run_train(
+        Training(
+            data,
+            output,
+            model,
+            target,
+            settings or [],
+            seed,
+            test,
+            grid,
+            polarity,
+            params,
+            checkpoint,
+            report,
+            scheduler,
+        )
+    )
 
 
 @app.command()
@@ -98,11 +120,12 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print JSON instead of tables.")] = False,
     reject: Reject = None,
     polarity: Polarity = None,
+    report: Report = None,
 ) -> None:
     """Score a model on labelled rows."""
     from jingpac.cli.commands import run_evaluate
 
-    run_evaluate(model, data, target, as_json, reject, polarity)
+    run_evaluate(model, data, target, as_json, reject, polarity, report)
 
 
 @app.command()
@@ -126,6 +149,37 @@ def export(
     from jingpac.cli.commands import run_export
 
     run_export(model, output, to, reject, tiebreak, vectors)
+
+
+@app.command()
+def params(model: Annotated[str, Option(metavar="NAME", help="As for `train`.")] = "hybrid") -> None:
+    """Print a commented parameter file."""
+    from jingpac.io.parameters import parameter_file
+
+    print(parameter_file(model), end="")
+
+
+@app.command()
+def study(
+    file: Annotated[Path, Argument(metavar="FILE.toml", help="The data sets, settings, seeds and folds.")],
+    jobs: Annotated[int | None, Option(metavar="N", help="Runs at once; -1 uses every core.")] = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Compare settings over data sets, seeds and folds. A stopped study goes on where it was."""
+    from jingpac.cli.study import run_study_file
+
+    run_study_file(file, jobs, scheduler)
+
+
+@app.command()
+def gui(
+    port: Annotated[int, Option(min=1, max=65535, help="On the loopback address.")] = 8642,
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Edit parameters and watch a run, on a local web page."""
+    from jingpac.gui import serve
+
+    serve(port, browser)
 
 
 def main() -> None:

@@ -56,13 +56,28 @@ def run_predict(
 
 
 def run_evaluate(
-    model_path: Path, path: Path, target: str | None, as_json: bool, reject: float | None, polarity: str | None
+    model_path: Path,
+    path: Path,
+    target: str | None,
+    as_json: bool,
+    reject: float | None,
+    polarity: str | None,
+    report: Path | None,
 ) -> None:
+    if report:
+        check_output(report, model_path, path)
     model = _loaded(model_path, reject)
     data = read_data(path, target, schema=model.schema_, polarity=polarity)
     with naming_lines(data):
         scores = score_model(model, data.X, targets_for(model, data), reject)
     print(json.dumps(scores.to_document()) if as_json else score_text(scores))
+    if report:
+        save_report(model, report, data, f"{model_path.name} on {path.name}")
+
+
+def save_report(model: Any, report: Path, data: Data, title: str) -> None:
+    jingpac.plots.write_report(model, report, data.X, targets_for(model, data), title=title)
+    tell(f"Wrote the report to {report}.")
 
 
 def run_show(model_path: Path) -> None:
@@ -90,8 +105,9 @@ def _loaded(path: Path, reject: float | None) -> Any:
 
 def check_output(output: Path, *inputs: Path | None) -> None:
     check_writable(output)
-    if output.is_file() and any(path and path.exists() and output.samefile(path) for path in inputs):
-        raise ValueError(f"{output} is also an input of this command; write to another file")
+    for path in filter(None, inputs):
+        if output.resolve() == path.resolve() or (output.is_file() and path.exists() and output.samefile(path)):
+            raise ValueError(f"{output} is also an input of this command; write to another file")
 
 
 @contextmanager

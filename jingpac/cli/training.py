@@ -1,13 +1,17 @@
 """`jingpac train`."""
 
+import secrets
 import sys
 import time
+from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from jingpac.cli.commands import check_output, naming_lines, tell
+from jingpac.cli.commands import check_output, naming_lines, save_report, tell
 from jingpac.cli.printing import score_text
 from jingpac.core.stopping import INTERRUPTED
-from jingpac.io import read_data, save
+from jingpac.io import Data, read_data, save
 from jingpac.io.fitting import fit_to_data, targets_for, use_image_shape
 from jingpac.io.registry import model_class
 from jingpac.io.settings import apply_settings
@@ -16,33 +20,57 @@ from jingpac.scores import score_model
 EXIT_INTERRUPTED = 130
 
 
-def run_train(
-    path: Path,
-    output: Path,
-    name: str,
-    target: str | None,
-    settings: list[str],
-    seed: int | None,
-    test: Path | None,
-    grid: tuple[int, int] | None,
-    polarity: str | None,
-) -> None:
-    model = model_class(name)(random_state=seed, verbose=int(sys.stderr.isatty()))
-    check_output(output, path, test)
-    data = read_data(path, target, grid=grid, polarity=polarity)
-    use_image_shape(model, data)
-    apply_settings(model, settings)
-    test_data = read_data(test, schema=data.schema) if test else None
+@dataclass(frozen=True)
+class Training:
+    """The command's arguments and options."""
+
+    data: Path
+    output: Path
+    model: str | None
+    target: str | None
+    settings: list[str]
+    seed: int | None
+    test: Path | None
+    grid: tuple[int, int] | None
+    polarity: str | None
+    params: Path | None
+    checkpoint: Path | None
+    report: Path | None
+    scheduler: str | None
+
+
+def run_train(job: Training) -> None:
+    check_output(job.output, job.data, job.test, job.params)
+    if job.report:
+        check_output(job.report, job.data, job.test, job.params, job.output)
+    data = read_data(job.data, job.target, grid=job.grid, polarity=job.polarity)
+    model = _model(job, data)
+    test_data = read_data(job.test, schema=data.schema) if job.test else None
     test_labels = targets_for(model, test_data) if test_data else None
     started = time.perf_counter()
-    interrupted = fit_to_data(model, data).stop_reason_ == INTERRUPTED
-    save(model, output)
+    with nullcontext():
+        interrupted = fit_to_data(model, data).stop_reason_ == INTERRUPTED
+    save(model, job.output)
     for note in data.notes:
         tell(f"Note: {note}.")
     tell(f"Trained on {len(data.X):,} rows in {time.perf_counter() - started:.1f} s: {model.summary()}.")
-    tell(f"{'Interrupted; saved the best model so far' if interrupted else 'Saved'} to {output}.")
+    tell(f"{'Interrupted; saved the best model so far' if interrupted else 'Saved'} to {job.output}.")
     if interrupted:
         sys.exit(EXIT_INTERRUPTED)
     if test_data and test_labels is not None:
         with naming_lines(test_data):
             print(score_text(score_model(model, test_data.X, test_labels)))
+    if job.report:
+        rows = job.test.name if job.test else f"its own training rows, {job.data.name}"
+        save_report(model, job.report, test_data or data, f"{job.output.name} on {rows}")
+
+
+def _model(job: Training, data: Data) -> Any:
+    model = model_class(job.model or "hybrid")(verbose=int(sys.stderr.isatty()))
+    use_image_shape(model, data)
+    apply_settings(model, job.settings)
+    if job.seed is not None:
+        model.set_params(random_state=job.seed)
+    elif model.random_state is None:
+        model.set_params(random_state=secrets.randbits(31))  # So that the model file records a seed.
+    return model

@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from jingpac.core.parameters import check_number
+from jingpac.core.provenance import data_hash, library_versions
 from jingpac.core.schema import InputSchema
 from jingpac.core.stopping import INTERRUPTED, Interrupted
 from jingpac.core.stored import Document
@@ -18,7 +19,7 @@ from jingpac.core.validation import check_finite
 
 ClassWeight = dict[Any, float] | str | None
 
-MOST_CLASSES = 1000
+MOST_CLASSES, MOST_COLUMNS = 1000, 100_000
 
 
 class Estimator(BaseEstimator):
@@ -34,6 +35,9 @@ class Estimator(BaseEstimator):
         names = getattr(self, "feature_names_in_", None)
         self.schema_ = InputSchema.unnamed(table.shape[1]) if names is None else InputSchema(tuple(names), True)
         check_finite(table, names)
+        if table.shape[1] > MOST_COLUMNS:
+            raise ValueError(f"X has {table.shape[1]:,} columns; the limit is {MOST_COLUMNS:,}")
+        self.data_hash_, self.versions_ = data_hash(table, target), library_versions()
         return table, target
 
     def _check_rows(self, X: ArrayLike) -> NDArray[Any]:
@@ -82,11 +86,14 @@ class Estimator(BaseEstimator):
             "schema": self.schema_.to_document(),
             "history": history.to_dict("list"),
             "stop_reason": self.stop_reason_,
+            "data_hash": self.data_hash_,
+            "versions": self.versions_,
         }
 
     def _restore(self, document: Document) -> None:
         self._adopt_schema(InputSchema.from_document(document["schema"]))
         self.history_ = pd.DataFrame(document["history"])
+        self.data_hash_, self.versions_ = str(document["data_hash"]), dict(document["versions"])
         self.stop_reason_ = str(document["stop_reason"])
 
 

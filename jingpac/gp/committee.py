@@ -23,9 +23,10 @@ from jingpac.gp.primitives import ErrorFitness, Program, decode, encode
 from jingpac.gp.problem import BitProblem
 
 MOST_PROGRAMS = 1023
-MARGIN = 3.5  # Taken off the true class's score in training, so that a narrow win still counts as a fault.
-SAMPLE_ROWS = (512, 4096)
-GATE_PRICE = 4.0  # In sampled rows.
+MARGIN = 2.0  # Taken off the true class's score in training, so that a narrow win still counts as a fault.
+# A sample is as large as the table, within the first two sizes; a large table's is a sixth of it, up to the third.
+SAMPLE_ROWS = 512, 4096, 16384
+GATE_PRICE = 4.0  # In sampled rows, and more in a sample past the usual size.
 ROW_WEIGHT = 1 << 20
 STRETCH = 2  # After the first sweep a program may take this many shares of the gates, if others leave them.
 
@@ -105,9 +106,7 @@ class Boosting(BatchEvaluator):
         desk = new_desk(longest, most, len(sample.rows.real), sample.stream)
         trace = new_trace(len(desk.code), len(tally.real))
         rules = rules_for(self.problem.pset, self.limits)
-        cost = Cost(
-            GATE_PRICE * self.gate_cost, float(ROW_WEIGHT), 1.0
-        )  # For one row, the cost is linear in the errors.
+        cost = Cost(sample.gate_price, float(ROW_WEIGHT), 1.0)  # For one row, the cost is linear in the errors.
         heats = np.zeros(self.n_steps)  # Drawing the sample is noise enough.
         for member in np.arange(len(codes)).reshape(-1, self.n_programs).T.flat:
             label, code = self.labels[member], codes[member]
@@ -130,7 +129,9 @@ class _Sample:
     """The rows that one program is refitted on."""
 
     def __init__(self, boosting: Boosting, rng: Random) -> None:
-        n_words = int(np.clip(len(boosting.table.place), *SAMPLE_ROWS)) // 512 * 8
+        (least, usual, most), n_rows = SAMPLE_ROWS, len(boosting.table.place)
+        n_words = max(least, min(n_rows, usual), min(n_rows // 6, most)) // 512 * 8
+        self.gate_price = GATE_PRICE * boosting.gate_cost * max(1, 64 * n_words / usual)
         planes, target = aligned_words(len(boosting.table.planes), n_words), aligned_words(n_words)
         self.rows = Rows(planes, target, np.full(n_words, ONES), np.full(n_words, ROW_WEIGHT))
         self.inputs = Inputs(aligned_words(len(boosting.ids), n_words, LANES), boosting.ids)

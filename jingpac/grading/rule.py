@@ -21,7 +21,7 @@ BLOCK_ROWS = 2048  # A block of rows stays in the cache while it is turned into 
 class GradingRule:
     """Limits that sort rows into grades. Grades are numbered from 0, the best.
 
-    Camera `c`'s reading of measure `k` is column `c * n_measures + k`, and is compared as a 64-bit float.
+    Camera `c`'s reading of measure `k` is column `c * n_measures + k`.
     For grade `g`, measure `k` passes if every camera's reading is strictly below `limits[g, k]` (direction 1),
     or strictly above it (direction -1). A row gets the first grade `g` for which the `weights` of the measures
     that pass add up to at least `quota`; if there is none it gets the last grade, `len(limits)`.
@@ -56,13 +56,17 @@ class GradingRule:
         return int((self.limits != following).sum())
 
     def grades(self, X: NDArray[Any]) -> Ints:
-        grades = np.full(len(X), len(self.limits))
+        grades, limits = np.full(len(X), len(self.limits)), self._signed_limits(X)
         for first in range(0, len(X), BLOCK_ROWS):
             worst = worst_readings(X[first : first + BLOCK_ROWS], self.n_cameras, self.directions)
             for grade in reversed(range(len(self.limits))):
-                passed = worst < (self.directions * self.limits[grade])[:, None]
+                passed = worst < limits[grade, :, None]
                 grades[first : first + BLOCK_ROWS][self.weights @ passed >= self.quota] = grade
         return grades
+
+    def _signed_limits(self, X: NDArray[Any]) -> Floats:
+        """Readings in float32 meet the limits in float32, as they do in the exported C."""
+        return self.directions * self.limits.astype(np.float32 if X.dtype == np.float32 else float)
 
     def obstacles(self, X: NDArray[Any], grades: Ints) -> tuple[Ints, Ints, Ints]:
         """For rows below the best grade: the measure and camera most to blame, and how many measures failed.
@@ -70,7 +74,7 @@ class GradingRule:
         The blame goes to the heaviest measure that missed the next better grade's limit; among equals, to the
         one that missed by the largest share of its limit.
         """
-        limits = self.directions * self.limits[grades - 1]
+        limits = self._signed_limits(X)[grades - 1]
         worst = worst_readings(X, self.n_cameras, self.directions).T
         failed = (worst >= limits) & (self.weights > 0)
         heaviest = failed & (self.weights == (failed * self.weights).max(axis=1, keepdims=True))

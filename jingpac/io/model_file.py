@@ -1,13 +1,14 @@
 """Model files: versioned JSON, which holds no code."""
 
 import json
+import math
+import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-import jingpac
 from jingpac.core.files import PathLike, write_text
 from jingpac.core.stored import Document
 from jingpac.hybrid import HybridClassifier
@@ -21,7 +22,7 @@ def save(model: Any, path: PathLike) -> None:
 
     Parameters that are functions, such as `callback`, are stored as None.
     """
-    document = {"format": FORMAT, "version": VERSION, "written_by": jingpac.__version__} | _model_document(model)
+    document = {"format": FORMAT, "version": VERSION} | _model_document(model)
     write_text(path, json.dumps(document, allow_nan=False, separators=(",", ":")) + "\n")
 
 
@@ -77,6 +78,10 @@ def _encoded(value: Any) -> Any:
         return _settings_document(value)
     if isinstance(value, dict):  # JSON would turn its keys into text.
         return {"pairs": [[_encoded(key), _encoded(item)] for key, item in value.items()]}
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": repr(value)}
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if isinstance(value, tuple):
         return {"tuple": _encoded(list(value))}
     if isinstance(value, list | range | set):
@@ -91,6 +96,8 @@ def _decoded(value: Any) -> Any:
         return value
     if "pairs" in value:
         return dict(_decoded(value["pairs"]))
+    if "float" in value:
+        return float(value["float"])
     if "tuple" in value:
         return tuple(_decoded(value["tuple"]))
     return model_class(value["model"])(**{key: _decoded(item) for key, item in value["parameters"].items()})

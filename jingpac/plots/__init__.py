@@ -15,6 +15,7 @@ _HOMES = {
     "plot_pareto_front": "grown",
     "plot_plane": "networks",
     "plot_samples": "results",
+    "write_report": "report",
 }
 
 __all__ = list(_HOMES)
