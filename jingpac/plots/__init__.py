@@ -14,6 +14,7 @@ _HOMES = {
     "plot_network": "networks",
     "plot_pareto_front": "grown",
     "plot_plane": "networks",
+    "plot_predictions": "results",
     "plot_samples": "results",
     "write_report": "report",
 }

@@ -4,6 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from jingpac.core.files import PathLike, replacing
+from jingpac.core.text import printable
 
 BLUE, ORANGE, RED, GREY = "#2a6fb0", "#e08a1e", "#c0392b", "#8a8f98"
 
@@ -18,7 +19,7 @@ def axes_or_new(ax: Axes | None) -> Axes:
 
 def plain(text: object) -> str:
     """A user's text, which matplotlib must not take for a formula."""
-    return str(text).replace("$", r"\$")
+    return printable(text).replace("$", r"\$")
 
 
 def save_figure(figure: Figure, path: PathLike, dpi: int = 110) -> None:

@@ -4,15 +4,16 @@ import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from jingpac.plots.canvas import BLUE, ORANGE, RED, axes_or_new, plain
+from jingpac.plots.canvas import BLUE, GREY, ORANGE, RED, axes_or_new, plain
 from jingpac.scores import Scores
 
-MOST_LABELLED_CLASSES = 40
+MOST_LABELLED_CLASSES, MOST_NAMED_CURVES, MOST_POINTS = 40, 10, 2000
 
 
 def plot_confusion(model: Any, X: ArrayLike, y: ArrayLike, ax: Axes | None = None) -> Axes:
@@ -31,18 +32,51 @@ def plot_confusion(model: Any, X: ArrayLike, y: ArrayLike, ax: Axes | None = Non
     return ax
 
 
-def plot_history(model: Any, ax: Axes | None = None) -> Axes:
-    """The best fitness by generation, a line per class; or a network's error by epoch."""
-    ax, history = axes_or_new(ax), model.history_
-    step, score = ("generation", "best_fitness") if "best_fitness" in history else (history.columns[0], "error")
-    curves = history.groupby("class", sort=False) if "class" in history else [(None, history)]
-    for label, curve in curves:
-        ax.plot(curve[step], curve[score], label=plain(label))
-    if 1 < len(curves) <= 10:
-        ax.legend(title="class", ncols=5, fontsize="small", columnspacing=1, handlelength=1, frameon=False)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel=step, ylabel=score.replace("_", " "), yscale="log" if history[score].min() > 0 else "linear")
+def plot_predictions(model: Any, X: ArrayLike, y: ArrayLike, ax: Axes | None = None) -> Axes:
+    """A regressor's answers against the targets."""
+    ax, truth = axes_or_new(ax), np.asarray(y, float)
+    rows = slice(None, None, 1 + len(truth) // MOST_POINTS)
+    ax.axline((truth.mean(), truth.mean()), slope=1, color=GREY, linewidth=1)
+    ax.scatter(truth[rows], model.predict(X)[rows], 12, BLUE, alpha=0.6, linewidths=0)
+    ax.set(xlabel="true", ylabel="predicted")
     return ax
+
+
+def learning_curves(history: pd.DataFrame) -> pd.DataFrame:
+    """The columns of a `history_` that make its curves: the class or network if any, the step, and the score."""
+    step = next(name for name in ("generation", "n_hidden", "epoch") if name in history)
+    score = "best_fitness" if "best_fitness" in history else "error"
+    return history[[*(name for name in ("class", "network") if name in history), step, score]]
+
+
+def plot_history(model: Any, ax: Axes | None = None) -> Axes:
+    """The best fitness by generation, a line per class; or a network's error by epoch or by hidden units."""
+    ax, history = axes_or_new(ax), model.history_
+    *group, step, score = learning_curves(history).columns
+    curves = list(history.groupby(group[0], sort=False)) if group else [("training", history)]
+    many = len(curves) > MOST_NAMED_CURVES
+    for _, curve in curves:
+        style: dict[str, Any] = {"color": BLUE, "alpha": 0.4, "linewidth": 1} if many else {}
+        ax.plot(curve[step], curve[score], marker="o" if len(curve) == 1 else "", **style)
+    names = [plain(label) for label, _ in curves]
+    if len(curves) == 1 and "validation_error" in history:
+        checked = history.dropna(subset="validation_error")
+        ax.plot(checked[step], checked["validation_error"], color=ORANGE)
+        ax.legend(ax.lines[-2:], ["training", "validation"], frameon=False)
+    elif many:
+        ax.set_title(f"a line for each {group[0]}", size="medium")
+    elif len(curves) > 1:
+        lines, columns = ax.lines[-len(names) :], max(1, min(5, 40 // max(1, *map(len, names))))
+        ax.legend(lines, names, title=group[0], ncols=columns, fontsize="small", handlelength=1, frameon=False)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    label_curve_axes(ax, step, score, history[score])
+    return ax
+
+
+def label_curve_axes(ax: Axes, step: str, score: str, values: pd.Series) -> None:
+    """The scale is logarithmic where the values span a decade."""
+    scale = "log" if 0 < 10 * values.min() < values.max() else "linear"
+    ax.set(xlabel=step.replace("n_hidden", "hidden units"), ylabel=score.replace("_", " "), yscale=scale)
 
 
 def plot_samples(
