@@ -21,6 +21,8 @@ Seed = Annotated[int | None, Option(metavar="N", help="One seed gives one model.
 Reject = Annotated[
     float | None, Option(min=0, max=1, metavar="CONFIDENCE", help='Answer "don\'t know" below this confidence.')
 ]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
+Split = Annotated[str | None, Option(metavar="NAME", help="Read only this split of an .npz file.")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a report on one page.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Polarity = Annotated[str | None, Option(metavar="light|dark", help="The ink of the images.")]
@@ -58,7 +60,8 @@ def train(
         str | None,
         Option(
             metavar="NAME",
-            help="hybrid (the default), gp, grader, perceptron, backprop, cascade, lsystem, backprop-regressor or cascade-regressor.",
+            help="hybrid (the default), gp, grader, perceptron, backprop, cascade, lsystem, "
+            "backprop-regressor or cascade-regressor.",
         ),
     ] = None,
     target: Target = None,
@@ -69,6 +72,8 @@ def train(
     test: Annotated[Path | None, Option(metavar="DATA", help="Evaluate on this file afterwards.")] = None,
     grid: Annotated[tuple[int, int] | None, Option(metavar="HEIGHT WIDTH", help="For images: 13 8 by default.")] = None,
     polarity: Polarity = None,
+    sheet: Sheet = None,
+    split: Split = None,
     params: Annotated[Path | None, Option(metavar="FILE", help="A parameter file; see `jingpac params`.")] = None,
     checkpoint: Annotated[Path | None, Option(metavar="FOLDER", help="Save progress here, and resume from it.")] = None,
     report: Report = None,
@@ -77,23 +82,8 @@ def train(
     """Learn a model from a data file. Ctrl-C keeps the best model so far."""
     from jingpac.cli.training import Training, run_train
 
-    run_train(
-        Training(
-            data,
-            output,
-            model,
-            target,
-            settings or [],
-            seed,
-            test,
-            grid,
-            polarity,
-            params,
-            checkpoint,
-            report,
-            scheduler,
-        )
-    )
+    reading = {"target": target, "grid": grid, "polarity": polarity, "sheet": sheet, "split": split}
+    run_train(Training(data, reading, output, model, settings or [], seed, test, params, checkpoint, report, scheduler))
 
 
 @app.command()
@@ -104,12 +94,14 @@ def predict(
     reject: Reject = None,
     unknown: Annotated[str, Option(metavar="TEXT", help="What stands for a rejected row.")] = "?",
     polarity: Polarity = None,
+    sheet: Sheet = None,
+    split: Split = None,
     where: Annotated[bool, Option("--where", help="Put each image's path before its label.")] = False,
 ) -> None:
     """Print one label a line, in row order."""
     from jingpac.cli.commands import run_predict
 
-    run_predict(model, data, output, reject, unknown, polarity, where)
+    run_predict(model, data, output, reject, unknown, where, {"polarity": polarity, "sheet": sheet, "split": split})
 
 
 @app.command()
@@ -120,12 +112,15 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print JSON instead of tables.")] = False,
     reject: Reject = None,
     polarity: Polarity = None,
+    sheet: Sheet = None,
+    split: Split = None,
     report: Report = None,
 ) -> None:
     """Score a model on labelled rows."""
     from jingpac.cli.commands import run_evaluate
 
-    run_evaluate(model, data, target, as_json, reject, polarity, report)
+    reading = {"target": target, "polarity": polarity, "sheet": sheet, "split": split}
+    run_evaluate(model, data, as_json, reject, report, reading)
 
 
 @app.command()

@@ -33,13 +33,13 @@ def run_predict(
     output: Path | None,
     reject: float | None,
     unknown: str,
-    polarity: str | None,
     where: bool,
+    reading: dict[str, Any],
 ) -> None:
     if output:
         check_output(output, model_path, path)
     model = _loaded(model_path, reject)
-    data = read_data(path, schema=model.schema_, labels=False, polarity=polarity)
+    data = read_data(path, schema=model.schema_, labels=False, **reading)
     with naming_lines(data):
         codes, labels = pd.factorize(model.predict_or_reject(data.X, reject) if reject else model.predict(data.X))
     if reject and unknown in map(str, model.classes_):
@@ -56,18 +56,14 @@ def run_predict(
 
 
 def run_evaluate(
-    model_path: Path,
-    path: Path,
-    target: str | None,
-    as_json: bool,
-    reject: float | None,
-    polarity: str | None,
-    report: Path | None,
+    model_path: Path, path: Path, as_json: bool, reject: float | None, report: Path | None, reading: dict[str, Any]
 ) -> None:
     if report:
         check_output(report, model_path, path)
     model = _loaded(model_path, reject)
-    data = read_data(path, target, schema=model.schema_, polarity=polarity)
+    data = read_data(path, schema=model.schema_, **reading)
+    for note in data.notes:
+        tell(f"Note: {note}.")
     with naming_lines(data):
         scores = score_model(model, data.X, targets_for(model, data), reject)
     print(json.dumps(scores.to_document()) if as_json else score_text(scores))

@@ -25,14 +25,12 @@ class Training:
     """The command's arguments and options."""
 
     data: Path
+    reading: dict[str, Any]  # The options of `read_data`.
     output: Path
     model: str | None
-    target: str | None
     settings: list[str]
     seed: int | None
     test: Path | None
-    grid: tuple[int, int] | None
-    polarity: str | None
     params: Path | None
     checkpoint: Path | None
     report: Path | None
@@ -43,9 +41,11 @@ def run_train(job: Training) -> None:
     check_output(job.output, job.data, job.test, job.params)
     if job.report:
         check_output(job.report, job.data, job.test, job.params, job.output)
-    data = read_data(job.data, job.target, grid=job.grid, polarity=job.polarity)
+    data = read_data(job.data, **job.reading)
     model = _model(job, data)
-    test_data = read_data(job.test, schema=data.schema) if job.test else None
+    # A test file that is the training file's own archive means its test split.
+    split = "test" if job.reading["split"] and job.test == job.data else None
+    test_data = read_data(job.test, schema=data.schema, split=split) if job.test else None
     test_labels = targets_for(model, test_data) if test_data else None
     started = time.perf_counter()
     with nullcontext():

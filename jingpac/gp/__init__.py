@@ -2,6 +2,7 @@
 
 from jingpac.gp.circuit import Circuit
 from jingpac.gp.classifier import GPClassifier
+from jingpac.gp.copies import with_shifts
 from jingpac.gp.formula import parse_formula, to_formula
 from jingpac.gp.limits import limited
 from jingpac.gp.operators import ramped_half_and_half, random_tree, subtree_crossover, subtree_mutation
@@ -23,4 +24,5 @@ __all__ = [
     "subtree_crossover",
     "subtree_mutation",
     "to_formula",
+    "with_shifts",
 ]

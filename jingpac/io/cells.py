@@ -8,11 +8,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from jingpac.core.schema import InputSchema
+from jingpac.io.limits import check_shape
 from jingpac.io.table import Table, excerpt
 
 MOST_CATEGORIES = 1000
 FEWEST_NUMBERED_ROWS = 12
 MOST_FRACTIONAL_LABELS = 20
+ROWS_PER_BLOCK = 4096  # Columns are turned into rows while they are in the cache.
 
 # Digits with at most some punctuation or a currency sign: a number in a spelling that we do not guess at.
 _NUMBER_LIKE = r"[^\w\s]{0,2}\s?\d[\d.,'\s]*(?:[eE][-+]?\d+)?\s?[^\w\s]?"
@@ -78,6 +80,7 @@ def numbers(cells: pd.Series, name: str, table: Table) -> NDArray[Any]:
 
 def features(cells: pd.DataFrame, positions: list[int], schema: InputSchema, table: Table) -> NDArray[Any]:
     """The table that an estimator sees: bytes if that loses nothing, and float64 if not."""
+    check_shape(table.path, len(cells), len(schema.feature_names))
     chosen = cells.iloc[:, positions]
     if not schema.categories and all(dtype == np.uint8 for dtype in chosen.dtypes):
         return np.ascontiguousarray(chosen.to_numpy())
@@ -89,10 +92,17 @@ def features(cells: pd.DataFrame, positions: list[int], schema: InputSchema, tab
             columns += [codes == (values.index(value) if value in values else -1) for value in schema.categories[name]]
         else:
             columns.append(numbers(column, name, table))
-    are_bytes = all(
-        column.min() >= 0 and column.max() < 256 and (column.astype(np.uint8) == column).all() for column in columns
-    )
-    return np.ascontiguousarray(np.array(columns, np.uint8 if are_bytes else np.float64).T)
+    dtype = np.uint8 if all(map(_holds_bytes, columns)) else np.float64
+    X = np.empty((len(cells), len(columns)), dtype)
+    for start in range(0, len(X), ROWS_PER_BLOCK):
+        X[start : start + ROWS_PER_BLOCK] = np.array(
+            [column[start : start + ROWS_PER_BLOCK] for column in columns], dtype
+        ).T
+    return X
+
+
+def _holds_bytes(column: NDArray[Any]) -> bool:
+    return column.min() >= 0 and column.max() < 256 and (column.dtype.kind != "f" or not (column % 1).any())
 
 
 def categories(cells: pd.Series, name: str, table: Table) -> tuple[str, ...]:

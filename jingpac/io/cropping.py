@@ -5,7 +5,6 @@ Everything is whole-number arithmetic, so that the exported C (`export/crop.h`) 
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.ndimage import correlate
 
 from jingpac.core.schema import InputSchema
 
@@ -50,7 +49,9 @@ def ink_bits(bright: Ink | None, grid: tuple[int, int], polarity: str, may_turn:
     ink = bright if polarity == "light" else ~bright
     if may_turn and _is_framed(ink):
         ink = ~ink
-    solid = ink & (correlate(ink.view(np.uint8), np.ones((3, 3), np.uint8), mode="constant") > 2)
+    padded = np.pad(ink, 1).view(np.uint8)
+    threes = padded[:-2] + padded[1:-1] + padded[2:]
+    solid = ink & (threes[:, :-2] + threes[:, 1:-1] + threes[:, 2:] > 2)  # Ink with two inked neighbours.
     if not solid.any():
         return blank
     top, bottom = _span(solid.sum(axis=1))

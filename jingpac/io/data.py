@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -57,8 +57,10 @@ def read_data(
     labels: bool = True,
     grid: tuple[int, int] | None = None,
     polarity: str | None = None,
+    sheet: str | None = None,
+    split: str | None = None,
 ) -> Data:
-    """Read a data file: CSV and its kin, ARFF, PLA, JINGPaC's reduced or extended format, or images.
+    """Read a data file: CSV and its kin, Excel, ARFF, PLA, .npz, JINGPaC's reduced or extended format, or images.
 
     Parameters
     ----------
@@ -68,6 +70,8 @@ def read_data(
     labels : with a schema, False skips the labels, so that they may be blank.
     grid : (height, width) to scale images to; by default (13, 8).
     polarity : "light" or "dark", the ink of the images; by default the schema's, or else a guess.
+    sheet : of a workbook; by default the one that clearly holds the data.
+    split : read only the rows of an .npz file whose `split` is this.
     """
     path = os.fspath(path)
     if holds_images(path):
@@ -75,7 +79,7 @@ def read_data(
     elif grid or polarity:
         raise ValueError(f"{path}: a grid and a polarity apply only to images")
     else:
-        table = open_table(path, schema.columns if schema and schema.named else ())
+        table = open_table(path, schema.columns if schema and schema.named else (), sheet, split)
     return _read_new(table, target) if schema is None else _read_like(table, target, schema, labels)
 
 
@@ -98,15 +102,22 @@ def _read_new(table: Table, target: str | int | None) -> Data:
     declared = [at for at, name in enumerate(names) if set(table.categories.get(name, "01")) != {"0", "1"}]
     cells = table.read([*declared, *([] if target_at is None else [target_at])])
     positions = [at for at in range(len(names)) if at != target_at]
-    notes = []
+    notes = list(table.notes)
     if target_at is not None and table.has_labels is None:
         notes.append(f"the target is column {excerpt(names[target_at]) if table.named else target_at + 1}")
     if holds_images(table.path) and table.polarity_guessed:
         notes.append(f"the ink is taken to be {table.polarity}")
-    identifiers = [at for at in positions if at not in declared and convert.only_identifies(cells[at])]
+    free = [at for at in positions if at not in declared] if table.has_labels is None and table.targets is None else []
+    if blank := [at for at in free if cells[at].isna().all()]:
+        positions = [at for at in positions if at not in blank]
+        notes += [f"column {excerpt(names[at])} is empty, and is left out" for at in blank]
+    identifiers = [at for at in free if at not in blank and convert.only_identifies(cells[at])]
     if len(identifiers) < len(positions):
         positions = [at for at in positions if at not in identifiers]
         notes += [f"column {excerpt(names[at])} only numbers or names the rows, and is left out" for at in identifiers]
+        for at, first in table.repeats.items():
+            if first in identifiers:  # The plain name goes to the column that is read.
+                names[at], names[first] = names[first], names[at]
     if not positions:
         raise ValueError(f"{table.place(0)}: only one column; features and a target are needed")
     text_positions = [at for at in positions if at in declared or convert.holds_text(cells[at])]
@@ -120,15 +131,18 @@ def _read_new(table: Table, target: str | int | None) -> Data:
         polarity=table.polarity,
         polarity_guessed=table.polarity_guessed,
     )
-    return _converted(table, cells, positions, target_at, schema, notes)
+    return replace(_converted(table, cells, positions, target_at, schema, notes), **_own_targets(table, target))
 
 
 def _read_like(table: Table, target: str | int | None, schema: InputSchema, with_labels: bool) -> Data:
     by_name = schema.named and table.named
-    names = table.names if by_name else _names_by_position(table, schema)
-    positions = [_find(name, names, table, "which the model needs") for name in schema.columns]
-    spare = [at for at in range(len(names)) if at not in positions]
-    if not with_labels:
+    names = _names_as_in_training(table, schema) if by_name else _names_by_position(table, schema)
+    exact = {name: at for at, name in enumerate(names)}
+    positions = [
+        exact[name] if name in exact else _find(name, names, table, "which the model needs") for name in schema.columns
+    ]
+    spare = sorted(set(range(len(names))) - set(positions))
+    if not with_labels or table.targets is not None:
         target_at = None
     elif target is not None:
         target_at = _find_target(table, target)
@@ -141,7 +155,7 @@ def _read_like(table: Table, target: str | int | None, schema: InputSchema, with
     for at in () if by_name else spare:
         if names[at] != (schema.target or "") and not cells[at].is_unique:
             raise ValueError(f"{table.place(0)}: column {at + 1} should number the rows, as in training; add a header")
-    return _converted(table, cells, positions, target_at, schema, [])
+    return replace(_converted(table, cells, positions, target_at, schema, table.notes), **_own_targets(table, target))
 
 
 def _converted(
@@ -157,6 +171,27 @@ def _converted(
     X = convert.features(cells, positions, schema, table)
     y = None if target_at is None else convert.labels(cells[target_at], table.names[target_at], table)
     return Data(X, y, schema, table.place, tuple(notes))
+
+
+def _own_targets(table: Table, target: str | int | None) -> dict[str, Any]:
+    """`y`, from a format that keeps it apart. Several targets stay a table unless `target` picks one."""
+    if table.targets is None:
+        return {}
+    names = [f"y{index}" for index in range(table.targets.shape[1])]
+    if target in (None, "y"):
+        return {"y": table.targets if len(names) > 1 else table.targets[:, 0]}
+    return {"y": table.targets[:, _find_target(replace(table, names=names), target)]}
+
+
+def _names_as_in_training(table: Table, schema: InputSchema) -> list[str]:
+    """Two columns with one name can be told apart only if the training file had both."""
+    names, known = list(table.names), schema.file_columns
+    for at, first in table.repeats.items():
+        if names[at] in known and names[first] in known:
+            names[first], names[at] = sorted((names[first], names[at]), key=known.index)
+        elif names[first].casefold() in map(str.casefold, schema.columns):
+            raise ValueError(f"{table.path}: columns {first + 1} and {at + 1} are both named {excerpt(names[first])}")
+    return names
 
 
 def _names_by_position(table: Table, schema: InputSchema) -> list[str]:

@@ -6,21 +6,22 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import islice
 
+from jingpac.io.limits import check_shape
 from jingpac.io.records import SPACES, Records
 from jingpac.io.table import Table
 
 SEPARATORS = "\t;|," + SPACES  # On a tie the earlier wins: commas also serve as decimal marks.
-HEAD_RECORDS = 200
+HEAD_RECORDS, HEAD_FIELDS = 200, 50_000
 
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 Head = list[tuple[int, list[str]]]
 
 
-def read_delimited(path: str, text: str, known_names: Collection[str] = ()) -> Table:
+def read_delimited(path: str, text: str, known_names: Collection[str] = (), separators: str = SEPARATORS) -> Table:
     """`known_names` are those that a model expects, which give a header away."""
     if declared := re.match(r"sep=(.)\n", text):  # Excel's own way to say it.
         text = text[declared.end() - 1 :]
-    separator, head = _separator(path, text, declared[1] if declared else SEPARATORS)
+    separator, head = _separator(path, text, declared[1] if declared else separators)
     if not head:
         raise ValueError(f"{path}: no rows of data")
     head = _without_title(head)
@@ -38,7 +39,10 @@ def read_delimited(path: str, text: str, known_names: Collection[str] = ()) -> T
     if named:
         body = replace(body, width_source="the header has")
     names = _distinct(first[:width]) if named else [f"x{index}" for index in range(width)]
-    return Table(path, names, body.read, body.place, named)
+    check_shape(path, body.text.count("\n"), width)
+    firsts = {name: at for at, name in reversed(list(enumerate(first[:width])))} if named else {}
+    repeats = {at: firsts[name] for at, name in enumerate(first[:width]) if name and firsts.get(name, at) != at}
+    return Table(path, names, body.read, body.place, named, repeats=repeats)
 
 
 def _separator(path: str, text: str, candidates: str) -> tuple[str, Head]:
@@ -58,7 +62,9 @@ def _separator(path: str, text: str, candidates: str) -> tuple[str, Head]:
 
 def _head(path: str, text: str, separator: str) -> Head:
     try:
-        return list(islice(Records(path, text, separator), HEAD_RECORDS))
+        records = iter(Records(path, text, separator))
+        head = list(islice(records, 5))
+        return head + list(islice(records, min(HEAD_RECORDS, HEAD_FIELDS // len(head[-1][1])) if head else 0))
     except ValueError:
         return []
 
@@ -105,7 +111,7 @@ def _decimal_mark(rows: list[list[str]], separator: str) -> str:
     """A comma, unless every comma could also part thousands; such cells are then refused by name."""
     numbers = [cell for fields in rows for cell in fields if NUMBER.fullmatch(cell)]
     with_comma = [cell for cell in numbers if "," in cell]
-    if any("." in cell for cell in numbers):
+    if sum("." in cell for cell in numbers) > len(with_comma):
         return "."
     sure = separator == ";" or any(not re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell) for cell in with_comma)
     return "," if with_comma and sure else "."

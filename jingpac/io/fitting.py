@@ -39,7 +39,9 @@ def targets_for(model: Any, data: Data) -> NDArray[Any]:
     if data.y is None:
         wanted = f" in a column {data.schema.target!r}" if data.schema.named and data.schema.target else ""
         raise ValueError(f"{data.place(0)}: no labels{wanted}, and they are needed here")
-    if not is_regressor(model):
+    if data.y.ndim > 1:
+        raise ValueError(f"{data.place(0)}: {data.y.shape[1]} targets; pick one with --target, by its position from 0")
+    if not is_regressor(model) or (data.y.dtype.kind in "iuf" and np.isfinite(data.y).all()):
         return data.y
     values = pd.to_numeric(pd.Series(data.y).astype(str).str.replace(",", "."), errors="coerce").to_numpy(float)
     if not np.isfinite(values).all():
@@ -51,8 +53,8 @@ def targets_for(model: Any, data: Data) -> NDArray[Any]:
 def _check_classes(data: Data, labels: NDArray[Any]) -> None:
     if (labels == labels[0]).all():
         raise ValueError(f"{data.place(0)}: every row has the one class {labels[0].item()!r}; at least two are needed")
-    if labels.dtype.kind == "f":
+    if labels.dtype.kind == "f" and (labels % 1).any():
         raise ValueError(
-            f"{data.place(0)}: column {data.schema.target!r} is continuous, not classes; "
+            f"{data.place(0)}: column {data.schema.target or 'y'!r} is continuous, not classes; "
             "name another with --target, or use --model backprop-regressor"
         )

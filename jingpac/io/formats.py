@@ -9,21 +9,35 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
+from jingpac.io import workbooks
 from jingpac.io.arff import read_arff
+from jingpac.io.arrays import read_npz
 from jingpac.io.delimited import read_delimited
+from jingpac.io.limits import MOST_BYTES, check_bytes, check_shape
 from jingpac.io.pla import read_pla
 from jingpac.io.plate_files import plate_reader
 from jingpac.io.table import Table
 
-MOST_BYTES = 1 << 30
 HEAD_LINES = 50
 
 
-def open_table(path: str, known_names: Collection[str] = ()) -> Table:
+def open_table(
+    path: str, known_names: Collection[str] = (), sheet: str | None = None, split: str | None = None
+) -> Table:
+    suffix = Path(path).suffix.lower()
+    if sheet is not None and suffix not in workbooks.SUFFIXES:
+        raise ValueError(f"{path}: only an Excel workbook has sheets")
+    if split is not None and suffix != ".npz":
+        raise ValueError(f"{path}: only an .npz file has splits")
+    if suffix in workbooks.SUFFIXES:
+        return workbooks.read_workbook(path, sheet, known_names)
+    if suffix == ".npz":
+        return read_npz(path, split)
     name, text = Path(path).name.lower().removesuffix(".gz"), _text(path)
     head = [line[0] for line in islice(re.finditer(r"\S.*", text), HEAD_LINES)]
     if not head:
         raise ValueError(f"{path}, line 1: the file is empty")
+    check_shape(path, 0, 1 + max(line.count(mark) for line in head[:3] for mark in ",;\t"))
     if name.endswith(".arff") or any(line.lower().startswith("@attribute") for line in head):
         return read_arff(path, text)
     if name.endswith(".pla") or any(re.fullmatch(r"\.i\s+\d+\s*", line) for line in head):
@@ -39,9 +53,9 @@ def _text(path: str) -> str:
             content = file.read(MOST_BYTES + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"{path}: cannot be unpacked: {error}") from None
-    if len(content) > MOST_BYTES:
-        raise ValueError(f"{path}: more than {MOST_BYTES >> 20} MiB of text, which is the limit")
+    check_bytes(path, len(content))
+    check_shape(path, content.count(b"\n"), 0)
     decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=0.6).best()
     if decoded is None or "\0" in str(decoded):
         raise ValueError(f"{path}: not text that can be read; save it as UTF-8")
-    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+    return str(decoded).replace("\r\n", "\n").replace("\r", "\n") if b"\r" in content else str(decoded)

@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
+from jingpac.io.limits import MOST_CELLS
 from jingpac.io.table import Table, excerpt
 
-MOST_CELLS = 1 << 28
 MOST_INPUTS_LISTED_IN_FULL = 20
 _CUBE = re.compile(r"[01\-2]+[01\-2~34]")
 _ON, _OFF = "14", "03"

@@ -4,11 +4,14 @@
 rows of a 13x8 image, a byte a row; the lowest byte is the upper row, and the lowest bit the left pixel.
 """
 
+import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 from statistics import median
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,16 +48,42 @@ def _mostly_reduced(lines: list[list[str]]) -> bool:
 
 def read_reduced(path: str, text: str) -> Table:
     place = _placer(path, text)
-    fields, symbols = _split(text, _REDUCED, place, _fault_in_reduced)
-    digits = "".join(" ".join(fields).split()).encode()
-    bits = np.frombuffer(digits, np.uint8).reshape(-1, REDUCED_BITS) - ord("0")
+    packed = re.sub(rb"\n\n+", b"\n", text.encode().translate(None, b" \t")).strip(b"\n") + b"\n"
+    width = packed.index(b"\n") + 1
+    if width - REDUCED_BITS in (1, 2) and len(packed) == width * packed.count(b"\n"):  # One character a symbol.
+        lines = np.frombuffer(packed, np.uint8).reshape(-1, width)
+        bits = lines[:, :REDUCED_BITS] - ord("0")
+        if bits.max() <= 1 and (lines[:, -1] == ord("\n")).all():
+            codes, octets = pd.factorize(lines[:, REDUCED_BITS])
+            symbols = (
+                pd.Categorical.from_codes(codes, pd.Index(list(map(chr, octets))))
+                if width == REDUCED_BITS + 2
+                else None
+            )
+            return _table(path, bits, symbols, REDUCED_SHAPE, place)
+    fields, symbols = _checked_lines(text, _REDUCED, place, _fault_in_reduced)
+    bits = np.frombuffer("".join(" ".join(fields).split()).encode(), np.uint8).reshape(-1, REDUCED_BITS) - ord("0")
     return _table(path, bits, symbols, REDUCED_SHAPE, place)
 
 
 def read_extended(path: str, text: str) -> Table:
     place = _placer(path, text)
-    fields, symbols = _split(text, _EXTENDED, place, _fault_in_extended)
-    words = np.array(" ".join(fields).split(), np.int64).reshape(-1, 4)
+    try:
+        options: dict[str, Any] = {
+            "sep": r"\s+",
+            "header": None,
+            "quoting": csv.QUOTE_NONE,
+            "keep_default_na": False,
+            "na_values": "",
+        }
+        cells = pd.read_csv(io.BytesIO(text.encode()), dtype={4: object}, low_memory=False, **options)
+    except ValueError:
+        cells = pd.DataFrame()
+    if cells.shape[1] in (4, 5) and (cells.dtypes[:4] == np.int64).all() and cells.iloc[:, -1].notna().all():
+        words, symbols = np.ascontiguousarray(cells.iloc[:, :4]), cells.get(4)
+    else:
+        fields, symbols = _checked_lines(text, _EXTENDED, place, _fault_in_extended)
+        words = np.array(" ".join(fields).split(), np.int64).reshape(-1, 4)
     # Only the last word reaches the sign bit, so only it may be written as a negative number.
     outside = (words >= 1 << 8 * np.array(ROWS_PER_WORD)) | (words < [0, 0, 0, -(1 << 31)])
     if outside.any():
@@ -62,7 +91,9 @@ def read_extended(path: str, text: str) -> Table:
         raise ValueError(f"{place(row)}: word {word + 1}, {words[row, word]}, has a bit outside the 13x8 image")
     image_rows = [4 * word + row for word, n_rows in enumerate(ROWS_PER_WORD) for row in range(n_rows)]
     octets = np.ascontiguousarray(words.astype("<u4").view(np.uint8)[:, image_rows])
-    return _table(path, np.unpackbits(octets, axis=1, bitorder="little"), symbols, EXTENDED_SHAPE, place)
+    return _table(
+        path, np.unpackbits(octets, bitorder="little").reshape(len(words), -1), symbols, EXTENDED_SHAPE, place
+    )
 
 
 def _placer(path: str, text: str) -> Callable[[int], str]:
@@ -73,10 +104,10 @@ def _placer(path: str, text: str) -> Callable[[int], str]:
     return place
 
 
-def _split(
+def _checked_lines(
     text: str, pattern: re.Pattern[str], place: Callable[[int], str], fault: Callable[[str], str]
-) -> tuple[list[str], list[str | None]]:
-    """Each line's image and symbol. All lines have a symbol, or none."""
+) -> tuple[list[str], Any]:
+    """Each line's image, and the symbols if there are any. Slow, but it names the line of a fault."""
     fields, symbols = [], []
     for row, line in enumerate(filter(str.strip, text.split("\n"))):
         if not (match := pattern.fullmatch(line)):
@@ -88,7 +119,7 @@ def _split(
         raise ValueError(f"{place(symbols.index(None))}: one field fewer than the other lines")
     if 0 < n_without < len(symbols):
         raise ValueError(f"{place(list(map(bool, symbols)).index(True))}: one field more than the other lines")
-    return fields, symbols
+    return fields, None if n_without else symbols
 
 
 def _fault_in_reduced(line: str) -> str:
@@ -107,9 +138,9 @@ def _fault_in_extended(line: str) -> str:
 
 
 def _table(
-    path: str, bits: NDArray[np.uint8], symbols: list[str | None], shape: tuple[int, int], place: Callable[[int], str]
+    path: str, bits: NDArray[np.uint8], symbols: Any, shape: tuple[int, int], place: Callable[[int], str]
 ) -> Table:
-    cells, names, has_labels = pd.DataFrame(bits, copy=False), pixel_names(shape), symbols[0] is not None
+    cells, names, has_labels = pd.DataFrame(bits, copy=False), pixel_names(shape), symbols is not None
     if has_labels:
         cells[len(names)] = pd.Categorical(symbols)
         names.append("symbol")

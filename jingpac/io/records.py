@@ -65,7 +65,7 @@ class Records:
         except pd.errors.ParserError as error:
             self._check_widths()
             raise ValueError(f"{self.path}: {str(error).strip()}; is a quote left open?") from None
-        if cells.shape[1] != self.width or cells.iloc[:, -1].isna().any():
+        if cells.shape[1] != self.width or cells[self.width - 1].isna().any():
             self._check_widths()
             cells = cells.dropna(how="all").reindex(columns=range(self.width)).reset_index(drop=True)
         return cells

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
+from numpy.typing import NDArray
 
 
 @dataclass
@@ -16,6 +18,9 @@ class Table:
     place : "file, line N" for a row of the cells.
     categories : the values that the file itself declares for a column.
     has_labels : whether the last column holds labels, where the format says so.
+    targets : (n_rows, n_targets), where the format keeps them apart from the cells.
+    repeats : for a column whose name was already taken, the position of the first with that name.
+    notes : the reader's choices.
     """
 
     path: str
@@ -28,6 +33,9 @@ class Table:
     image_shape: tuple[int, int] | None = None
     polarity: str | None = None
     polarity_guessed: bool = True
+    targets: NDArray[Any] | None = None
+    repeats: dict[int, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
 
 def pixel_names(shape: tuple[int, int]) -> list[str]:
