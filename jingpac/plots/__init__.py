@@ -3,6 +3,8 @@
 from jingpac.core.lazy import lazy_exports
 
 _HOMES = {
+    "plot_boxes": "studies",
+    "plot_convergence": "studies",
     "plot_circuit": "circuits",
     "plot_fallback_rows": "circuits",
     "plot_gate_curve": "circuits",

@@ -1,5 +1,9 @@
 """What all figures share."""
 
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -25,3 +29,16 @@ def plain(text: object) -> str:
 def save_figure(figure: Figure, path: PathLike, dpi: int = 110) -> None:
     with replacing(path) as draft:
         figure.savefig(draft, dpi=dpi, format=draft.suffix[1:] or "png")
+
+
+def save_panels(panels: Sequence[Callable[[Axes], object]], size: tuple[float, float], path: PathLike) -> None:
+    """A figure with a panel of `size` inches for each function. With none, an earlier figure is removed."""
+    if not panels:
+        Path(path).unlink(missing_ok=True)
+        return
+    across = math.ceil(math.sqrt(len(panels)))
+    down = math.ceil(len(panels) / across)
+    figure = Figure(figsize=(size[0] * across, size[1] * down), layout="constrained")
+    for index, draw in enumerate(panels):
+        draw(figure.add_subplot(down, across, index + 1))
+    save_figure(figure, path)

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from jingpac.plots.canvas import BLUE, GREY, ORANGE, RED, axes_or_new, plain
+from jingpac.plots.curves import learning_curves
 from jingpac.scores import Scores
 
 MOST_LABELLED_CLASSES, MOST_NAMED_CURVES, MOST_POINTS = 40, 10, 2000
@@ -40,13 +41,6 @@ def plot_predictions(model: Any, X: ArrayLike, y: ArrayLike, ax: Axes | None = N
     ax.scatter(truth[rows], model.predict(X)[rows], 12, BLUE, alpha=0.6, linewidths=0)
     ax.set(xlabel="true", ylabel="predicted")
     return ax
-
-
-def learning_curves(history: pd.DataFrame) -> pd.DataFrame:
-    """The columns of a `history_` that make its curves: the class or network if any, the step, and the score."""
-    step = next(name for name in ("generation", "n_hidden", "epoch") if name in history)
-    score = "best_fitness" if "best_fitness" in history else "error"
-    return history[[*(name for name in ("class", "network") if name in history), step, score]]
 
 
 def plot_history(model: Any, ax: Axes | None = None) -> Axes:
