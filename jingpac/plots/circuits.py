@@ -54,7 +54,8 @@ def plot_circuit(program: Sequence[Any], ax: Axes | None = None) -> Axes:
 
     root = draw(nodes)
     wire(root, root[0] + 0.6, root[1])
-    axes.set_yticks(range(len(leaves)), map(plain, leaves), size=min(10, 300 / len(leaves)))
+    points_high = 72 * axes.bbox.height / axes.figure.dpi
+    axes.set_yticks(range(len(leaves)), map(plain, leaves), size=min(10, points_high / len(leaves)))
     axes.set(xticks=[], xlim=(0, root[0] + 0.7), ylim=(max(len(leaves), 4) - 0.4, -0.6), frame_on=False)
     return axes
 
@@ -66,7 +67,7 @@ def plot_pixels(model: Any, ax: Axes | None = None, image_shape: tuple[int, int]
         raise ValueError("the model has no image_shape; pass one")
     reader, (height, width) = gp._reader, shape
     labels, size = gp.classes_[-reader.ballot.n_groups :], reader.ballot.n_programs
-    across = min(len(labels), int(np.ceil(np.sqrt(2.5 * len(labels)))))
+    across = min(len(labels), max(10, int(np.ceil(np.sqrt(2.5 * len(labels) * height / width)))))
     for index, label in enumerate(labels):
         uses = np.zeros((2, height * width + 1))  # The last is for a count of ones.
         for code in reader.codes[index * size : (index + 1) * size]:
@@ -80,7 +81,7 @@ def plot_pixels(model: Any, ax: Axes | None = None, image_shape: tuple[int, int]
         ax.imshow(image.reshape(height, width, 3), extent=(left, left + width, top + height, top))
         ax.text(left + width / 2, top + 1.04 * height, plain(label), ha="center", va="top")
     ax.set(xlim=(0, 1.2 * width * across), ylim=(top + 1.25 * height, 0))
-    ax.set_title("blue: ink counts for the class; orange: against it", size="medium")
+    ax.set_title("blue: ink counts for the class; orange: against it; grey: both", size="medium")
     ax.set_axis_off()
     return ax
 

@@ -73,7 +73,7 @@ def _scores(model: Any, X: Any, y: NDArray[Any]) -> list[str]:
     ]
     if circuits and circuits["settled"] < 1 and model.schema_.image_shape:
         draw = partial(plot_fallback_rows, model, X, y, None)
-        pieces.append(picture("Answers, with the true class in brackets", draw, (5.3, 5.3)))
+        pieces.append(picture("Answers, with the true class in brackets", draw, (6.4, 4.6)))
     return pieces
 
 
@@ -113,11 +113,13 @@ def _drawings(part: Any, X: Any, y: NDArray[Any]) -> list[str]:
     else:
         outputs = list(part.classes_[-len(part.network_.outputs) :]) if is_classifier(part) else ["answer"]
         draw = partial(plot_network, part.network_, input_names=part.schema_.feature_names, output_names=outputs)
-        pieces = [picture(f"{part.summary()}. Blue links are positive, red ones negative.", draw, (WIDE, 5))]
+        pieces = [picture(f"Blue links are positive, red ones negative: {part.summary()}", draw, (WIDE, 5))]
     if part.n_features_in_ == 2 and is_classifier(part):
         rows = slice(None, None, 1 + len(y) // MOST_PLANE_ROWS)
         draw = partial(plot_plane, part, np.asarray(X)[rows], y[rows])
-        pieces.append(picture("Answers over the two columns", draw))
+        pieces.append(
+            picture("Answers over the two columns" + "; unsure ones count as missed" * hasattr(part, "unsure"), draw)
+        )
     return pieces
 
 
@@ -125,13 +127,14 @@ def _circuits(gp: Any) -> list[str]:
     """A diagram of each class's program, or of the first in its committee, as far as a page can hold them."""
     firsts = gp.programs_[:: gp.n_programs]
     labelled = list(zip(gp.classes_[-len(firsts) :], firsts, strict=True))
-    drawn = [(label, program) for label, program in labelled if len(program) <= MOST_NODES_DRAWN][:MOST_DIAGRAMS]
+    most = MOST_DIAGRAMS if gp.n_programs == 1 else 2  # One voter says little about its committee.
+    drawn = [(label, program) for label, program in labelled if len(program) <= MOST_NODES_DRAWN][:most]
     pieces = []
     if gp.schema_.image_shape:
-        size = (WIDE, 3.4 if len(firsts) <= 12 else 7)
+        size = (WIDE, 2.2 if len(firsts) <= 10 else 5.5)
         pieces.append(picture("The pixels that each class's programs read", partial(plot_pixels, gp), size))
     which = "the program" if gp.n_programs == 1 else f"the first of {counted(gp.n_programs, 'program')}"
-    for label, program in sorted(drawn, key=lambda pair: len(pair[1])):
+    for label, program in drawn:
         height = 0.5 + 0.2 * max(4, sum(not node.arity for node in program))
         pieces.append(picture(f"Class {label}: {which}", partial(plot_circuit, program), (5.3, height)))
     if len(drawn) < len(labelled):

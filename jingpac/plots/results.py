@@ -60,8 +60,14 @@ def plot_history(model: Any, ax: Axes | None = None) -> Axes:
     elif many:
         ax.set_title(f"a line for each {group[0]}", size="medium")
     elif len(curves) > 1:
-        lines, columns = ax.lines[-len(names) :], max(1, min(5, 40 // max(1, *map(len, names))))
-        ax.legend(lines, names, title=group[0], ncols=columns, fontsize="small", handlelength=1, frameon=False)
+        lines, columns = ax.lines[-len(names) :], max(1, 50 // (4 + max(map(len, names))))
+        above: dict[str, Any] = {
+            "loc": "lower center",
+            "bbox_to_anchor": (0.5, 1),
+            "handlelength": 1,
+            "columnspacing": 1,
+        }
+        ax.legend(lines, names, title=group[0], ncols=columns, fontsize="small", frameon=False, **above)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     label_curve_axes(ax, step, score, history[score])
     return ax
@@ -71,6 +77,8 @@ def label_curve_axes(ax: Axes, step: str, score: str, values: pd.Series) -> None
     """The scale is logarithmic where the values span a decade."""
     scale = "log" if 0 < 10 * values.min() < values.max() else "linear"
     ax.set(xlabel=step.replace("n_hidden", "hidden units"), ylabel=score.replace("_", " "), yscale=scale)
+    if scale == "linear":
+        ax.ticklabel_format(axis="y", useOffset=False)
 
 
 def plot_samples(
@@ -80,7 +88,7 @@ def plot_samples(
     ax, rows, truth = axes_or_new(ax), np.asarray(X)[:most], np.asarray(y)[:most]
     predicted = model.predict(rows)
     resolved = model.resolved(rows) if hasattr(model, "resolved") else np.ones(len(rows), bool)
-    (height, width), across = image_shape, math.ceil(math.sqrt(len(rows) * 1.3))
+    (height, width), across = image_shape, math.ceil(math.sqrt(len(rows) * 1.8 * image_shape[0] / image_shape[1]))
     ink = (rows - rows.min()) / (np.ptp(rows) or 1)
     for index, image in enumerate(ink):
         wrong = str(predicted[index]) != str(truth[index])

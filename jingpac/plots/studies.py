@@ -44,6 +44,6 @@ def plot_convergence(curves: pd.DataFrame, ax: Axes | None = None) -> Axes:
         first = curves.iloc[0]
         label_curve_axes(ax, first["step"], first["measure"], curves["y"])
         ax.locator_params(axis="x", nbins=6)
-        ax.legend(lines, names, fontsize="small", frameon=False, loc="upper right")
+        ax.legend(lines, names, fontsize="small", frameon=False, loc="best")
         ax.set_title(plain(f"{', '.join(curves['data'].unique())}: {first['objective']}"), size="medium")
     return ax

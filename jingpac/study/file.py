@@ -53,7 +53,8 @@ def read_study(path: PathLike) -> Study:
             values["scoring"] = [importer.named(name) if ":" in str(name) else name for name in listed]
         with _at("folder"):
             values["folder"] = _path(values.get("folder", f"{path.stem}_results"), importer)
-        study = Study(**values | {"data": data, "settings": settings})
+        values |= {"data": data, "settings": settings}
+        study = Study(**values)
         study.trials()
     return study
 
@@ -62,7 +63,11 @@ def read_study(path: PathLike) -> Study:
 def _at(place: str) -> Iterator[None]:
     try:
         yield
-    except (ValueError, TypeError, RecursionError) as error:  # A TypeError is a wrong argument for something that the file names.
+    except (
+        ValueError,
+        TypeError,
+        RecursionError,
+    ) as error:  # A TypeError is a wrong argument for something that the file names.
         raise ValueError(f"{place}: {error}") from None
 
 

@@ -3,10 +3,12 @@
 import hashlib
 import os
 import pickle
+import random
 import sys
 import sysconfig
 from collections.abc import Mapping
 from functools import partial
+from logging import Logger
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -16,7 +18,8 @@ import numpy as np
 import pandas as pd
 
 IDLE_PARAMETERS = ("n_jobs", "verbose", "checkpoint")  # These never change a result.
-LIBRARY_FOLDERS = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), Path(__file__).parents[1])
+SHARED_GENERATORS = [getattr(module.random, "__self__", module) for module in (random, np.random)]
+LIBRARY_FOLDERS = (*(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib")), Path(__file__).parents[1])
 
 
 def fingerprint(value: Any) -> str:
@@ -63,6 +66,10 @@ def _parts(value: Any) -> Any:
         return value.co_code, value.co_consts, value.co_names
     if isinstance(value, partial):
         return value.func, value.args, value.keywords
+    if isinstance(value, Logger) or any(getattr(value, "__self__", None) is shared for shared in SHARED_GENERATORS):
+        return [getattr(value, "__qualname__", None)]  # Their state differs in each process, and decides nothing.
+    if type(value) is random.Random:
+        return value.getstate()
     if isinstance(value, MethodType):
         return value.__func__, value.__self__
     if isinstance(value, property):

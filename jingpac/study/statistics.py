@@ -15,7 +15,7 @@ from scipy import stats
 
 CONFIDENCE = 0.95
 ALL_DATA = "(all)"
-DIGITS = 12  # Smaller differences are rounding, and must not break a tie.
+DIGITS = 12  # Past these digits of the largest value lies rounding, which must not break a tie.
 COMPARISON = ["score", "data", "setting", "against", "difference", "low", "high", "n", "test", "p", "p_holm"]
 
 
@@ -61,7 +61,7 @@ def _tests(runs: pd.DataFrame, score: str, setting: str, against: str) -> Iterat
         mean, low, high, n, p = _estimate(table[setting] - table[against], overlap)
         test = "corrected t" if overlap else "t over seeds"
         yield names | {"data": data, "difference": mean, "low": low, "high": high, "n": n, "test": test, "p": p}
-        means += [round(mean, DIGITS)] if n else []
+        means += [mean] if n else []
     if len(means) > 1:
         p = float(stats.wilcoxon(means).pvalue) if any(means) else 1.0
         yield names | {"data": ALL_DATA, "difference": np.mean(means), "n": len(means), "test": "Wilcoxon", "p": p}
@@ -79,11 +79,13 @@ def _overlap(runs: pd.DataFrame) -> float:
 def _estimate(values: pd.Series, overlap: float) -> tuple[float, float, float, int, float]:
     """The mean, its interval, the number of folds or seeds, and the two-sided p for a true mean of 0."""
     units = (values.groupby(level="fold").mean() if overlap else values).dropna()
-    mean, n = float(units.mean()), len(units)
+    n, largest = len(units), np.abs(units.to_numpy(float)).max(initial=0)
+    digits = DIGITS - int(np.floor(np.log10(largest or 1)))
+    mean = round(float(units.mean()), digits)
     if n < 2:
         return mean, np.nan, np.nan, n, np.nan
     error = float(units.std()) * np.sqrt(1 / n + overlap)
-    if not round(error, DIGITS):  # With no spread at all there is nothing to measure a difference by.
-        return mean, mean, mean, n, np.nan if round(mean, DIGITS) else 1.0
+    if not round(error, digits):  # With no spread at all there is nothing to measure a difference by.
+        return mean, mean, mean, n, np.nan if mean else 1.0
     reach = error * stats.t.ppf((1 + CONFIDENCE) / 2, n - 1)
     return mean, mean - reach, mean + reach, n, float(2 * stats.t.sf(abs(mean) / error, n - 1))

@@ -1,5 +1,6 @@
 import csv
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -162,3 +163,18 @@ def test_names_stay_text_in_every_file(tmp_path):
 def test_a_mistake_is_named_before_anything_runs(tmp_path, old, new, message):
     with pytest.raises(ValueError, match=f"study.toml: .*({message})"):
         read_study(study_file(tmp_path, (HEAD + OWN).replace(old, new)))
+
+
+def test_an_operator_that_logs_and_draws_is_known_again(tmp_path):
+    path = study_file(tmp_path, first_line="log.info((random(), randint(2)))")
+    with (tmp_path / "mine.py").open("a") as module:
+        module.write("import logging\nfrom random import random\nfrom numpy.random import randint\n")
+        module.write("log = logging.getLogger('mine')\n")
+    assert read_study(path).run().failures.empty
+    random.random(), np.random.random()
+    assert read_study(path).run().n_reused == 12
+
+
+def test_a_study_in_which_every_run_fails_still_writes_its_tables(tmp_path):
+    Study({"text": (np.full((20, 2), "a"), y[:20])}, TREES, folds=2, folder=tmp_path).run()
+    assert pd.read_csv(tmp_path / "summary.csv")["missing"].tolist() == [6, 6]
