@@ -32,13 +32,15 @@ def read_parameters(path: PathLike, name: str | None = None) -> tuple[str, Value
     return parse_parameters(Path(path).read_bytes(), str(path), name)
 
 
-def parse_parameters(content: bytes, source: str, name: str | None = None) -> tuple[str, Values]:
+def parse_parameters(
+    content: bytes, source: str, name: str | None = None, default: str = DEFAULT_MODEL
+) -> tuple[str, Values]:
     """As `read_parameters`, for a file's content. Errors begin with `source`."""
     try:
         values = tomllib.loads(_decoded(content))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{source}: not a TOML parameter file: {error}") from None
-    own = values.pop("model", name or DEFAULT_MODEL)
+    own = values.pop("model", name or default)
     try:
         model = class_named(own)()
         if name not in (None, own):
@@ -76,10 +78,12 @@ def flattened(model: Any, values: Mapping[str, Any], prefix: str = "") -> Iterat
             yield full, value
 
 
-def parameter_file(name: str = DEFAULT_MODEL, values: Mapping[str, Any] | None = None) -> str:
-    """Every parameter with its help, at its default unless `values` has another."""
-    model = class_named(name)()
-    apply_parameters(model, values or {})
+def parameter_file(name: str = DEFAULT_MODEL) -> str:
+    """Every parameter of a model with its help, at its default."""
+    return parameters_as_toml(class_named(name)())
+
+
+def parameters_as_toml(model: Any) -> str:
     return "\n\n".join([_comment(OPENING), *_blocks(model, "")]) + "\n"
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jingpac import BackpropClassifier, CascadeClassifier, GPClassifier, HybridClassifier, ThresholdGrader
-from jingpac.io.parameters import apply_parameters, parameter_file, read_parameters, toml_value
+from jingpac.io.parameters import apply_parameters, parameter_file, parameters_as_toml, read_parameters, toml_value
 from jingpac.io.registry import MODELS, model_class
 from jingpac.io.settings import apply_settings
 from jingpac.io.specs import parameters_of
@@ -43,10 +43,10 @@ def test_nested_tables_lists_and_none(read):
     text = (
         'image_shape = [3, 4]\n[gp]\nmax_gates = 30\n[fallback]\nmax_hidden = 2\nmodel = "lsystem"\npatience = "none"'
     )
-    name, written = read(text)
-    for values in (written, read(parameter_file(name, written))[1]):
-        model = HybridClassifier()
-        apply_parameters(model, values)
+    first, second = HybridClassifier(), HybridClassifier()
+    apply_parameters(first, read(text)[1])
+    apply_parameters(second, read(parameters_as_toml(first))[1])
+    for model in (first, second):
         assert (model.image_shape, model.gp.max_gates) == ((3, 4), 30)
         assert type(model.fallback) is model_class("lsystem")
         assert (model.fallback.max_hidden, model.fallback.patience) == (2, None)
