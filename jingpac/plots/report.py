@@ -73,7 +73,8 @@ def _scores(model: Any, X: Any, y: NDArray[Any]) -> list[str]:
     ]
     if circuits and circuits["settled"] < 1 and model.schema_.image_shape:
         draw = partial(plot_fallback_rows, model, X, y, None)
-        pieces.append(picture("Answers, with the true class in brackets", draw, (6.4, 4.6)))
+        height = 4.6 if (1 - circuits["settled"]) * scores.n_rows > 12 else 2.6
+        pieces.append(picture("Answers, with the true class in brackets", draw, (6.4, height)))
     return pieces
 
 

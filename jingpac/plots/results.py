@@ -88,7 +88,10 @@ def plot_samples(
     ax, rows, truth = axes_or_new(ax), np.asarray(X)[:most], np.asarray(y)[:most]
     predicted = model.predict(rows)
     resolved = model.resolved(rows) if hasattr(model, "resolved") else np.ones(len(rows), bool)
-    (height, width), across = image_shape, math.ceil(math.sqrt(len(rows) * 1.8 * image_shape[0] / image_shape[1]))
+    (height, width), across = (
+        image_shape,
+        math.ceil(math.sqrt(max(len(rows), 12) * 1.8 * image_shape[0] / image_shape[1])),
+    )
     ink = (rows - rows.min()) / (np.ptp(rows) or 1)
     for index, image in enumerate(ink):
         wrong = str(predicted[index]) != str(truth[index])

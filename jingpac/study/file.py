@@ -18,7 +18,7 @@ from jingpac import datasets
 from jingpac.core.files import PathLike
 from jingpac.io import Data, read_data
 from jingpac.io.fitting import targets_for
-from jingpac.io.parameters import DEFAULT_MODEL, Values, _decoded, apply_parameters
+from jingpac.io.parameters import Values, _decoded, apply_parameters
 from jingpac.io.registry import MODELS
 from jingpac.io.settings import did_you_mean, find_parameter
 from jingpac.study.design import Dataset, Study, grid
@@ -108,7 +108,8 @@ def _settings(name: str, values: Values, importer: Importer) -> dict[str, Any]:
 
 def _estimator(values: Values, importer: Importer) -> Any:
     """A list of models is a pipeline."""
-    named = values.pop("model", DEFAULT_MODEL)
+    if (named := values.pop("model", None)) is None:
+        raise ValueError('name a model, as in model = "gp"')
     steps = [importer.estimator_class(name)() for name in (named if isinstance(named, list) and named else [named])]
     model = make_pipeline(*steps) if len(steps) > 1 else steps[0]
     if not hasattr(model, "get_params"):

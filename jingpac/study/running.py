@@ -12,6 +12,7 @@ from jingpac.core.stored import Document
 from jingpac.study.trial import Trial, attempt, failure
 
 FORMAT = "jingpac study run, version 1"
+LARGEST_COPIED = "32K"  # Processes map a larger array from one file, instead of getting it with each run.
 
 
 def outcomes_of(
@@ -55,7 +56,7 @@ def _finished(pending: dict[str, Trial], n_jobs: int | None) -> Iterator[tuple[s
     while pending:
         batch = list(pending.values())[: 1 if n_suspects else None]
         n_suspects = max(0, n_suspects - 1)
-        parallel = Parallel(n_jobs, batch_size=1, return_as="generator_unordered")
+        parallel = Parallel(n_jobs, batch_size=1, max_nbytes=LARGEST_COPIED, return_as="generator_unordered")
         try:
             for key, outcome in parallel(delayed(attempt)(*trial.arguments) for trial in batch):
                 del pending[key]

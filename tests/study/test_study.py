@@ -153,6 +153,7 @@ def test_names_stay_text_in_every_file(tmp_path):
         ("make_parity", "make_party", "data.bits: .*did you mean 'make_parity'"),
         ("n_bits", "bits", "data.bits: .*'bits'"),
         ("generations", "generatoins", "settings.own: .*did you mean 'generations'"),
+        ('model = "gp"', "", "settings.own: name a model"),
         ("mine:select", "mine:selct", "did you mean 'select'"),
         ("mine:select", "absent:select", "cannot import 'absent'"),
         ("StandardScaler", "StandardScalar", "did you mean 'StandardScaler'"),
