@@ -69,10 +69,10 @@ class Form:
             if not parts:
                 self._rows(model, "")
                 return
-            with ui.tabs().props("dense no-caps align=left active-color=primary") as self.tabs:
+            with ui.tabs().props("dense no-caps align=left active-color=primary") as tabs:
                 for name in (OWN_TAB, *parts):
                     ui.tab(name)
-            with ui.tab_panels(self.tabs, value=OWN_TAB, animated=False):
+            with ui.tab_panels(tabs, value=OWN_TAB, animated=False):
                 with ui.tab_panel(OWN_TAB):
                     self._rows(model, "")
                 for part in parts:

@@ -50,16 +50,15 @@ class Progress:
 
 
 def _result(run: Run) -> None:
-    with ui.element().classes("figures"):
-        for caption, figure in run.figures.items():
-            with ui.element():
-                ui.label(figure).classes("figure")
-                ui.label(caption).classes("help")
     ui.label(run.summary).classes("summary")
     with ui.element().classes("line"):
         for name, label in run.files.items():
             button = ui.button(label, icon="download").props("outline no-caps dense padding='4px 12px'")
             button.props(f'href="/runs/{run.token}/{name}" download="{name}"')
+    if run.notes:
+        with ui.expansion("About the exports").props("dense").classes("help"):
+            for note in run.notes:
+                ui.label(note)
     if REPORT_FILE in run.files:
         ui.element("iframe").props(f'src="/runs/{run.token}/{REPORT_FILE}" title=Report')
 

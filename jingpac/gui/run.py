@@ -16,7 +16,6 @@ from jingpac.export import export_model
 from jingpac.io import Data, read_data, save
 from jingpac.io.fitting import fit_to_data, targets_for, use_image_shape
 from jingpac.io.settings import set_parameter
-from jingpac.scores import Scores, score_model
 
 MODEL_FILE, REPORT_FILE = "model.json", "report.html"
 EXPORTS = {"model.h": "C", "model.v": "Verilog", "model.aig": "AIGER", "model.py": "Python", "model.csv": "Limits"}
@@ -62,7 +61,7 @@ class Run:
         self.job, self.folder, self.token = job, folder, secrets.token_urlsafe(12)
         self.curves: dict[str, Curves] = {}
         self.files: dict[str, str] = {}  # A file's name, and what the page calls it.
-        self.figures: dict[str, str] = {}
+        self.notes: list[str] = []
         self.status, self.summary, self.version = "Starting. A first run also compiles, which takes a while.", "", 0
         self.error: Exception | None = None
         self.is_active, self.is_stopping = True, False
@@ -105,7 +104,6 @@ class Run:
         self.files, self.summary = {MODEL_FILE: "Model"}, f"{model.summary()}. Seed {model.random_state}."
         self._tell("Writing the report and the exports")
         self._export(model)
-        self.figures = _figures(model, scored, labels, "test" if job.test else "training")
         title = f"Model on {job.test.name}" if job.test else f"Model on its own training rows, {job.data.name}"
         jingpac.plots.write_report(model, self.folder / REPORT_FILE, scored.X, labels, title=title)
         self.files = self.files | {REPORT_FILE: "Report"}
@@ -126,7 +124,8 @@ class Run:
     def _export(self, model: Any) -> None:
         for name, label in EXPORTS.items():
             with suppress(ValueError):  # No model has every format.
-                export_model(model, self.folder / name)
+                notes = export_model(model, self.folder / name).notes
+                self.notes = self.notes + [f"{label}: {note}" for note in notes]
                 self.files = self.files | {name: label}
 
 
@@ -150,14 +149,3 @@ def _forget_callbacks(model: Any) -> None:
     for part in (model, *vars(model).values()):
         if getattr(part, "callback", None):
             part.callback = None
-
-
-def _figures(model: Any, data: Data, labels: Any, rows: str) -> dict[str, str]:
-    scores = score_model(model, data.X, labels)
-    where = f"on {scores.n_rows:,} {rows} rows"
-    if not isinstance(scores, Scores):
-        return {f"R² {where}": f"{scores.r2:.3f}", "root mean squared error": f"{scores.rmse:.4g}"}
-    figures = {f"right {where}": f"{scores.accuracy:.1%}"}
-    if circuits := scores.circuits:
-        figures |= {"gates": f"{circuits['n_gates']:,}", "settled by the circuits": f"{circuits['settled']:.1%}"}
-    return figures

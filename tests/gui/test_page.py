@@ -85,7 +85,7 @@ def test_from_a_data_file_to_downloads(page, table, write, tmp_path):
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_role("status")).to_have_text("Finished", timeout=PATIENCE_MS)
     expect(page.locator(".plots svg")).to_contain_text("Best fitness")
-    expect(page.locator(".figures")).to_contain_text("100.0%")
+    expect(page.locator(".summary")).to_contain_text("Seed 5")
     expect(page.frame_locator("iframe").locator("body")).to_contain_text(MARKUP)
     assert "model_predict" in download(page, "link", "C", tmp_path).read_text()
     assert "endmodule" in download(page, "link", "Verilog", tmp_path).read_text()
