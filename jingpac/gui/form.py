@@ -27,7 +27,8 @@ class Field:
         self._mark(value)
 
     def _control(self, value: Any) -> Any:
-        parameter, text = self.parameter, _as_text(value)
+        parameter = self.parameter
+        text = str(value or "") if parameter.kinds == [str] else _as_text(value)
         if parameter.kinds == [bool] and parameter.default is not None:
             return ui.switch(value=value)
         if parameter.choices and parameter.kinds == [str] and parameter.default is not None:
@@ -49,7 +50,7 @@ class Field:
     def _value(self, text: str) -> Any:
         if not text:
             return None if NoneType in self.parameter.types else self.parameter.default
-        return value_from_text(text)
+        return text if self.parameter.kinds == [str] else value_from_text(text)
 
     def _mark(self, value: Any) -> None:
         self.row.classes(**{"remove" if value == self.parameter.default else "add": "changed"})

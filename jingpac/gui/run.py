@@ -101,7 +101,8 @@ class Run:
         fit_to_data(model, data)
         _forget_callbacks(model)
         save(model, self.folder / MODEL_FILE)
-        self.files, self.summary = {MODEL_FILE: "Model"}, f"{model.summary()}. Seed {model.random_state}."
+        seed = "" if model.random_state is None else f" Seed {model.random_state}."
+        self.files, self.summary = {MODEL_FILE: "Model"}, f"{model.summary()}.{seed}"
         self._tell("Writing the report and the exports")
         self._export(model)
         title = f"Model on {job.test.name}" if job.test else f"Model on its own training rows, {job.data.name}"
@@ -138,7 +139,8 @@ def reason_for(error: BaseException) -> str:
 def _complete_parameters(model: Any, data: Data) -> None:
     if getattr(model, "image_shape", None) is None:
         use_image_shape(model, data)
-    if model.random_state is None:
+    # A checkpoint keeps a seed of its own; with a new one from here, the run would never resume.
+    if model.random_state is None and not getattr(model, "checkpoint", None):
         model.set_params(random_state=secrets.randbits(31))
     for key, value in model.get_params().items():
         if key.endswith("class_weight"):
