@@ -12,11 +12,13 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 
 from jingpac.core.estimator import Classifier, ClassWeight, Estimator
+from jingpac.core.files import PathLike
 from jingpac.core.parameters import check_count
-from jingpac.core.randomness import Seed, own_rng
+from jingpac.core.randomness import Seed
 from jingpac.core.schema import InputSchema
 from jingpac.core.stopping import INTERRUPTED, Interrupted
 from jingpac.core.stored import Document
+from jingpac.evolution.checkpoint import open_checkpoint
 from jingpac.gp import GPClassifier
 from jingpac.gp.copies import check_image_shape, with_shifts
 from jingpac.nn import BackpropClassifier
@@ -24,6 +26,7 @@ from jingpac.nn import BackpropClassifier
 Rows = NDArray[np.intp]
 
 HELD_BACK_ONE_IN = 4
+SHARED_PARAMETERS = "checkpoint", "class_weight", "n_jobs", "verbose", "image_shape", "margin"
 DEFAULT_PARTS = {"gp": GPClassifier, "fallback": BackpropClassifier}
 
 
@@ -47,6 +50,8 @@ class HybridClassifier(Classifier):
         fit that holds back a quarter of the rows.
     class_weight : dict or "balanced", optional
         The weight of each class's rows, for both parts.
+    checkpoint : str, optional
+        A folder in which the search keeps its state. The same fit, run again, goes on from there.
     n_jobs : int, optional
         Classes that evolve at once, unless `gp` has its own.
     random_state : int, optional
@@ -68,6 +73,7 @@ class HybridClassifier(Classifier):
         image_shape: tuple[int, int] | None = None,
         margin: int | None = None,
         class_weight: ClassWeight = None,
+        checkpoint: PathLike | None = None,
         n_jobs: int | None = None,
         random_state: Seed = None,
         verbose: int = 0,
@@ -77,6 +83,7 @@ class HybridClassifier(Classifier):
         self.image_shape = image_shape
         self.margin = margin
         self.class_weight = class_weight
+        self.checkpoint = checkpoint
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
@@ -111,7 +118,10 @@ class HybridClassifier(Classifier):
             raise ValueError(f"fallback must be a scikit-learn classifier or None, not {self.fallback!r}")
         check_image_shape(self.image_shape, table.shape[1])
         check_count("margin", self.margin, 0, optional=True)
-        rng = own_rng(self.random_state)
+        folder = self._part("gp").checkpoint if self.checkpoint is None else self.checkpoint
+        checkpoint, rng = open_checkpoint(self, folder)
+        if checkpoint:
+            checkpoint.keep_seed()
         self.gp_, self.fallback_ = self._prepared("gp", rng), self._prepared("fallback", rng)
         if self.gp_.n_programs != 1 and self.gp_.margin is None:
             self.gp_.set_params(margin=self._held_back_margin(X, table, classes, rng))
@@ -160,7 +170,7 @@ class HybridClassifier(Classifier):
         part, part_rng = clone(self._part(name)), Random(rng.getrandbits(64))
         params = part.get_params()
         unseeded = [key for key in sorted(params) if key.split("__")[-1] == "random_state" and params[key] is None]
-        shared = ("class_weight", "n_jobs", "verbose", "image_shape", "margin") if isinstance(part, Estimator) else ()
+        shared = SHARED_PARAMETERS if isinstance(part, Estimator) else ()
         inherited = {key: getattr(self, key) for key in shared if key in params and _is_unset(key, params[key])}
         return part.set_params(**inherited, **{key: part_rng.getrandbits(32) for key in unseeded})
 

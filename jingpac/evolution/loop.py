@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from random import Random
 from statistics import fmean
@@ -12,21 +13,23 @@ from typing import Any
 
 from deap.base import Toolbox
 
-from jingpac.core.parallel import StarMap, serial, workers
+from jingpac.core.parallel import Workers, workers
 from jingpac.core.parameters import check_function
 from jingpac.core.progress import Update, progress_bar
 from jingpac.core.randomness import Seed, own_rng
 from jingpac.core.stopping import INTERRUPTED, Interrupted
-from jingpac.evolution.generation import Search, advance
+from jingpac.evolution.checkpoint import Checkpoint
+from jingpac.evolution.generation import Island, Search, advance
 from jingpac.evolution.run import Generation, Run, best_start
 from jingpac.evolution.settings import Settings
+from jingpac.evolution.snapshot import Codec
 from jingpac.evolution.toolbox import batch_evaluator
 
 Callback = Callable[[Generation], Any]
 
 # Workers get more generations at a time until a round lasts this long. Shipping a population to a process
 # costs as much as several generations; threads must finish their round before Ctrl-C takes effect.
-ROUND_SECONDS = {"threads": 0.1, "processes": 1.5}
+ROUND_SECONDS = {"serial": 0.0, "threads": 0.1, "processes": 1.5}
 
 
 def evolve(
@@ -85,11 +88,13 @@ def evolve_together(
     callback: Callback | None = None,
     n_jobs: int | None = None,
     verbose: int = 0,
+    checkpoint: Checkpoint | None = None,
+    codec: Codec | None = None,
 ) -> list[Run]:
     """Run a search per toolbox in step, so that a stop at any moment finds them all equally far on.
 
     They share `max_evaluations` and `max_time`. Ctrl-C is returned as a stop reason, for the caller to
-    pass on; before there is anything to keep it is raised.
+    pass on; before there is anything to keep it is raised. `codec` stores the individuals in `checkpoint`.
     """
     check_function("callback", callback)
     for toolbox in toolboxes:
@@ -106,13 +111,14 @@ def evolve_together(
     ]
     # Local search is compiled and releases the GIL; breeding alone is Python.
     prefer = "threads" if hasattr(toolboxes[0], "improve") else "processes"
+    advance_run = partial(_advance_island, [run.search for run in runs])
     try:
         with (
-            workers(n_jobs, len(runs) * settings.n_islands, prefer) as starmap,
+            checkpoint.following(runs, codec or Codec()) if checkpoint else nullcontext(lambda: None) as note_round,
+            workers(advance_run, n_jobs, len(runs) * settings.n_islands, prefer) as pool,
             progress_bar("evolving", settings.generations, verbose) as update,
         ):
-            round_seconds = 0 if starmap is serial or callback else ROUND_SECONDS[prefer]
-            _advance_to_the_end(runs, starmap, round_seconds, callback, update)
+            _advance_to_the_end(runs, pool, note_round, callback, update)
     except KeyboardInterrupt:
         if any(run.best is None for run in runs):
             raise
@@ -122,32 +128,45 @@ def evolve_together(
 
 
 def _advance_to_the_end(
-    runs: list[Run], starmap: StarMap, round_seconds: float, callback: Callback | None, update: Update
+    runs: list[Run], pool: Workers, note_round: Callable[[], None], callback: Callback | None, update: Update
 ) -> None:
-    stride = 1
+    stride, round_seconds = 1, 0 if callback else ROUND_SECONDS[pool.kind]
+    if (resumed_at := max(run.generation for run in runs)) >= 0:  # The callback may have ended the run just here.
+        _ask(callback, [run for run in runs if run.generation == resumed_at])
     while active := [run for run in runs if run.stop_reason is None]:
         started = time.perf_counter()
         with _collector_paused() if batch_evaluator(active[0].search.toolbox.evaluate) else nullcontext():
-            _advance_one_round(active, starmap, stride)
+            _advance_one_round(runs, pool, stride)
         if time.perf_counter() - started < round_seconds:
             stride *= 2
+        note_round()
         generation = max(run.generation for run in runs)
         fitness = fmean(run.best.fitness.values[0] for run in runs)
         update(generation, f"generation {generation}, best fitness {fitness:.4g}")
-        if callback and any(callback(run.latest()) for run in active):
-            for run in active:
-                run.watch.stop("callback")
+        _ask(callback, active)
 
 
-def _advance_one_round(runs: list[Run], starmap: StarMap, stride: int) -> None:
+def _ask(callback: Callback | None, runs: list[Run]) -> None:
+    if callback and any(callback(run.latest()) for run in runs):
+        for run in runs:
+            run.watch.stop("callback")
+
+
+def _advance_one_round(runs: list[Run], pool: Workers, stride: int) -> None:
+    active = {index: run for index, run in enumerate(runs) if run.stop_reason is None}
     tasks = [
-        (run.search, replace(island, censuses=()), min(stride, run.safe_stride()))
-        for run in runs
+        (index, replace(island, censuses=()), min(stride, run.safe_stride()))
+        for index, run in active.items()
         for island in run.islands
     ]
-    advanced = iter(starmap(advance, tasks))
-    for run in runs:
+    advanced = iter(pool.starmap(tasks))
+    for run in active.values():
         run.absorb(list(islice(advanced, len(run.islands))))
+
+
+def _advance_island(searches: list[Search], index: int, island: Island, n_generations: int) -> Island:
+    """A task names its search by number, because a search holds the data."""
+    return advance(searches[index], island, n_generations)
 
 
 @contextmanager

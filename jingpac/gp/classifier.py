@@ -9,14 +9,17 @@ from deap.base import Toolbox
 from numpy.typing import ArrayLike, NDArray
 
 from jingpac.core.estimator import Classifier, ClassWeight
+from jingpac.core.files import PathLike
 from jingpac.core.parameters import check_choice, check_count, check_function, check_number
-from jingpac.core.randomness import Seed, own_rng
+from jingpac.core.randomness import Seed
 from jingpac.core.stored import Document, stored_count
 from jingpac.core.text import counted, indented, printable
+from jingpac.evolution.checkpoint import open_checkpoint
 from jingpac.evolution.loop import Callback, evolve_together
 from jingpac.evolution.run import Run, combined_history, last_stop_reason
 from jingpac.evolution.settings import Settings
 from jingpac.gp.circuit import Circuit, circuit_size
+from jingpac.gp.codec import codec_for
 from jingpac.gp.committee import MOST_PROGRAMS
 from jingpac.gp.copies import check_image_shape
 from jingpac.gp.familiarity import Familiarity
@@ -112,6 +115,8 @@ class GPClassifier(Classifier):
         Called with a `Generation` for each class after each generation; a true result ends the run.
     class_weight : dict or "balanced", optional
         The weight of each class's rows.
+    checkpoint : str, optional
+        A folder in which the search keeps its state. The same fit, run again, goes on from there.
     n_jobs : int, optional
         Classes and islands that evolve at once. It never changes the model.
     random_state : int, optional
@@ -172,6 +177,7 @@ class GPClassifier(Classifier):
         configure: Callable[[Toolbox], Any] | None = None,
         callback: Callback | None = None,
         class_weight: ClassWeight = None,
+        checkpoint: PathLike | None = None,
         n_jobs: int | None = None,
         random_state: Seed = None,
         verbose: int = 0,
@@ -208,24 +214,29 @@ class GPClassifier(Classifier):
         self.configure = configure
         self.callback = callback
         self.class_weight = class_weight
+        self.checkpoint = checkpoint
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         table, classes, class_weights = self._check_training_data(X, y)
-        ballot, rng = self._ballot(), own_rng(self.random_state)
+        ballot = self._ballot()
         image_shape = check_image_shape(self.image_shape, table.shape[1])
         recipe, settings = self._recipe_and_settings()
+        checkpoint, rng = open_checkpoint(self, self.checkpoint)
         plan = Plan.of(table, classes, recipe, ballot, image_shape, self.n_flips, rng)
+        toolboxes = plan.toolboxes(class_weights, self.configure)
         runs = evolve_together(
-            plan.toolboxes(class_weights, self.configure),
+            toolboxes,
             settings,
             rng,
             labels=self.classes_.tolist() if ballot.n_programs == 1 else None,
             callback=self.callback,
             n_jobs=self.n_jobs,
             verbose=self.verbose,
+            checkpoint=checkpoint,
+            codec=codec_for(toolboxes[0], plan.recipe.limits),
         )
         familiarity = Familiarity.learn(table, bool(image_shape), plan.terminals.bits_only)
         class_rows = np.bincount(classes) * class_weights / class_weights[classes].mean()

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-from joblib import effective_n_jobs
+from joblib import effective_n_jobs, parallel_config
 
 from jingpac.core.parameters import check_count
 from jingpac.core.text import printable
@@ -39,7 +39,8 @@ class ExternalFitness(BatchEvaluator):
             raise ValueError(f"command must be a list of a program and its arguments, not {command!r}")
         check_count("n_jobs", n_jobs, -1000, optional=True)
         self.problem, self.command, self.timeout = problem, [str(part) for part in command], timeout
-        self.n_workers = effective_n_jobs(n_jobs)
+        with parallel_config(backend="threading"):  # The calls run here, so a cluster's cores do not count.
+            self.n_workers = effective_n_jobs(n_jobs)
         self.grades = {str(label).strip(): grade for grade, label in enumerate(labels)}
         self.scores: dict[str, float] = {}
 

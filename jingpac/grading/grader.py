@@ -9,11 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from jingpac.core.estimator import Classifier, ClassWeight
+from jingpac.core.files import PathLike
 from jingpac.core.parameters import check_choice, check_count, check_function, check_positive
-from jingpac.core.randomness import Seed, own_rng
+from jingpac.core.randomness import Seed
 from jingpac.core.stored import Document, stored_count
 from jingpac.core.text import counted
+from jingpac.evolution.checkpoint import open_checkpoint
 from jingpac.evolution.loop import Callback, evolve_together
+from jingpac.evolution.snapshot import Codec
 from jingpac.grading.external import ExternalFitness
 from jingpac.grading.recipe import final_rule, loop_settings, prepare, steps_per_burst
 from jingpac.grading.reports import changes_frame, describe_rule, explanation
@@ -81,6 +84,8 @@ class ThresholdGrader(Classifier):
         Called with a `Generation` after each generation; a true result ends the run.
     class_weight : dict or "balanced", optional
         The weight of each grade's rows.
+    checkpoint : str, optional
+        A folder in which the search keeps its state. The same fit, run again, goes on from there.
     n_jobs : int, optional
         Islands and restarts, or calls of `command`, that run at once. It never changes the model.
     random_state : int, optional
@@ -133,6 +138,7 @@ class ThresholdGrader(Classifier):
         configure: Callable[[Toolbox], Any] | None = None,
         callback: Callback | None = None,
         class_weight: ClassWeight = None,
+        checkpoint: PathLike | None = None,
         n_jobs: int | None = None,
         random_state: Seed = None,
         verbose: int = 0,
@@ -162,16 +168,26 @@ class ThresholdGrader(Classifier):
         self.configure = configure
         self.callback = callback
         self.class_weight = class_weight
+        self.checkpoint = checkpoint
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        toolbox, rng = self._toolbox(X, y), own_rng(self.random_state)
+        toolbox = self._toolbox(X, y)
         problem = toolbox.problem
-        n_jobs = self.n_jobs if self.command is None else None  # The calls share one record of answers.
+        start = problem.start and list(vars(problem.start).values())  # A file can change and keep its name.
+        checkpoint, rng = open_checkpoint(self, self.checkpoint, start)
+        n_jobs = self.n_jobs if self.command is None else 1  # The calls share one record of answers.
         (run,) = evolve_together(
-            [toolbox], loop_settings(self, problem), rng, callback=self.callback, n_jobs=n_jobs, verbose=self.verbose
+            [toolbox],
+            loop_settings(self, problem),
+            rng,
+            callback=self.callback,
+            n_jobs=n_jobs,
+            verbose=self.verbose,
+            checkpoint=checkpoint,
+            codec=Codec(problem.n_genes),
         )
         self.rule_, self._by_vote = final_rule(self, toolbox, run.best), problem.aim.vote
         self._old_rule = problem.start_rule()

@@ -42,8 +42,7 @@ def random_gene(problem: GradingProblem, index: int, rng: Random) -> float:
 
 
 def random_genome(problem: GradingProblem, *, rng: Random = GLOBAL_RNG) -> Genome:
-    n_genes = problem.n_limits + (problem.shape[1] + 1) * problem.aim.vote
-    return repair(Genome(random_gene(problem, index, rng) for index in range(n_genes)), problem)
+    return repair(Genome(random_gene(problem, index, rng) for index in range(problem.n_genes)), problem)
 
 
 def uniform_crossover(

@@ -74,6 +74,7 @@ class GradingProblem:
         self.grades, self.layout, self.aim, self.start = grades, layout, aim, start
         self.shape = len(aim.costs) - 1, len(worst)
         self.n_limits = self.shape[0] * self.shape[1]
+        self.n_genes = self.n_limits + (self.shape[1] + 1) * aim.vote
         self.fixed_votes = None if start is None else start.votes
         ranks = np.empty(worst.shape, np.uint32)
         lowest, highest = worst.min(axis=1), worst.max(axis=1)
@@ -118,8 +119,7 @@ class GradingProblem:
 
     def points_of(self, genomes: Sequence[Genes]) -> Point:
         """The kernels' form of several genomes, stacked."""
-        n_measures = self.shape[1]
-        n_genes = self.n_limits + (n_measures + 1) * self.aim.vote
+        n_measures, n_genes = self.shape[1], self.n_genes
         if any(len(genome) != n_genes for genome in genomes):
             raise ValueError(f"a genome must have {n_genes} genes")
         genes = np.array(genomes, float).reshape(len(genomes), n_genes)

@@ -12,15 +12,18 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from jingpac.core.estimator import ClassWeight
+from jingpac.core.files import PathLike
 from jingpac.core.parameters import check_count, check_function, check_number
-from jingpac.core.randomness import Seed, own_rng
+from jingpac.core.randomness import Seed
 from jingpac.core.stopping import INTERRUPTED
 from jingpac.core.stored import Document, stored_count, stored_floats
 from jingpac.core.text import counted
+from jingpac.evolution.checkpoint import open_checkpoint
 from jingpac.evolution.loop import Callback, evolve_together
 from jingpac.evolution.run import Run
 from jingpac.evolution.settings import Settings
 from jingpac.lsystem.code import to_graph
+from jingpac.lsystem.codec import GenomeCodec
 from jingpac.lsystem.front import Trial, pareto_front
 from jingpac.lsystem.grammar import Grammar
 from jingpac.lsystem.problem import NetworkProblem, Recipe
@@ -105,6 +108,8 @@ class LSystemClassifier(NetworkClassifier):
         Called with a `Generation` after each one; a true result ends the run.
     class_weight : dict or "balanced", optional
         The weight of each class's rows.
+    checkpoint : str, optional
+        A folder in which the search keeps its state. The same fit, run again, goes on from there.
     n_jobs : int, optional
         Islands that evolve at once. It never changes the model.
     random_state : int, optional
@@ -156,6 +161,7 @@ class LSystemClassifier(NetworkClassifier):
         configure: Callable[[Toolbox], Any] | None = None,
         callback: Callback | None = None,
         class_weight: ClassWeight = None,
+        checkpoint: PathLike | None = None,
         n_jobs: int | None = None,
         random_state: Seed = None,
         verbose: int = 0,
@@ -182,6 +188,7 @@ class LSystemClassifier(NetworkClassifier):
         self.configure = configure
         self.callback = callback
         self.class_weight = class_weight
+        self.checkpoint = checkpoint
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
@@ -189,14 +196,22 @@ class LSystemClassifier(NetworkClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         table, classes, class_weights = self._check_training_data(X, y)
         recipe = Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
-        settings, rng = Settings.of(self), own_rng(self.random_state)
+        settings = Settings.of(self)
+        checkpoint, rng = open_checkpoint(self, self.checkpoint)
         problem = NetworkProblem(table, classes, class_weights, recipe, rng)
         toolbox = toolbox_for(problem)
         check_function("configure", self.configure)
         if self.configure:
             self.configure(toolbox)
         (run,) = evolve_together(
-            [toolbox], settings, rng, callback=self.callback, n_jobs=self.n_jobs, verbose=self.verbose
+            [toolbox],
+            settings,
+            rng,
+            callback=self.callback,
+            n_jobs=self.n_jobs,
+            verbose=self.verbose,
+            checkpoint=checkpoint,
+            codec=GenomeCodec(),
         )
         self.n_evaluations_ = run.n_evaluations
         self._front: list[Grown] = []
