@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.image import imread
+from sklearn.base import clone
 from sklearn.metrics import confusion_matrix
 
 import jingpac
@@ -118,3 +119,20 @@ def test_the_parma_digits_are_read(cli, real_data, tmp_path):
     scores = json.loads(cli("evaluate", tmp_path / "m.json", real_data / "parma/test.ext.txt", "--json").out)
     assert scores["accuracy"] > 0.97
     assert np.sum(scores["confusion"]) == 5010
+
+
+def test_a_label_stays_text_in_a_csv_file(cli, write, tmp_path):
+    data = write("a.csv", 'size,kind\n1,=1+1\n2,=1+1\n8,"a,b"\n9,"a,b"\n')
+    cli("train", data, "-o", tmp_path / "m.json", "--model", "gp")
+    cli("predict", tmp_path / "m.json", data, "-o", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().split() == ["'=1+1", "'=1+1", '"a,b"', '"a,b"']
+    assert cli("predict", tmp_path / "m.json", data).out.split() == ["=1+1", "=1+1", "a,b", "a,b"]
+
+
+def test_set_overrides_a_parameter_file_and_the_model_records_its_seed(cli, write, digits, tmp_path):
+    params = write("p.toml", 'model = "gp"\ngenerations = 1\nmax_gates = 90\n')
+    assert cli("train", digits, "-o", tmp_path / "a.json", "--params", params, "--set", "max_gates=60").code == 0
+    first = jingpac.load(tmp_path / "a.json")
+    assert (first.generations, first.max_gates) == (1, 60)
+    again = clone(first).fit(*(getattr(jingpac.read_data(digits), name) for name in "Xy"))
+    assert (again.data_hash_, again.circuit_.gates.tolist()) == (first.data_hash_, first.circuit_.gates.tolist())

@@ -1,5 +1,7 @@
 """What each command does: read, call the library, print."""
 
+import csv
+import io
 import json
 import sys
 from collections.abc import Iterator
@@ -14,7 +16,7 @@ from sklearn.base import is_regressor
 import jingpac
 from jingpac.cli.printing import score_text
 from jingpac.core.files import check_writable, write_text
-from jingpac.core.text import printable
+from jingpac.core.text import printable, spreadsheet_text
 from jingpac.core.validation import CellError
 from jingpac.io import Data, load, read_data
 from jingpac.io.fitting import targets_for
@@ -44,11 +46,12 @@ def run_predict(
         codes, labels = pd.factorize(model.predict_or_reject(data.X, reject) if reject else model.predict(data.X))
     if reject and unknown in map(str, model.classes_):
         raise ValueError(f"{unknown!r} is also a label; give --unknown another text for rejected rows")
-    lines = np.array([f"{printable(label)}\n" for label in (*labels, unknown)], object)[codes].tolist()
+    as_cell = _csv_cell if output and output.suffix.lower() in (".csv", ".tsv") else printable
+    lines = np.array([f"{as_cell(label)}\n" for label in (*labels, unknown)], object)[codes].tolist()
     if where:
         if not holds_images(str(path)):
             raise ValueError("--where names image files, and the data are not images")
-        lines = [f"{printable(data.place(row))}\t{line}" for row, line in enumerate(lines)]
+        lines = [f"{as_cell(data.place(row))}\t{line}" for row, line in enumerate(lines)]
     if output:
         write_text(output, "".join(lines))
     else:
@@ -90,6 +93,12 @@ def run_export(
         options = {"min_confidence": reject or 0, "tiebreak": tiebreak, "vectors": data.X if data else None}
         exported = jingpac.export.export_model(model, output, to, **options)
     print("\n".join([f"Wrote {' and '.join(map(str, exported.paths))}.", *exported.notes]))
+
+
+def _csv_cell(label: object) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow([spreadsheet_text(printable(label)) if isinstance(label, str) else label])
+    return line.getvalue().removesuffix("\r\n")
 
 
 def _loaded(path: Path, reject: float | None) -> Any:

@@ -3,16 +3,19 @@
 import secrets
 import sys
 import time
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from jingpac.cli.commands import check_output, naming_lines, save_report, tell
 from jingpac.cli.printing import score_text
+from jingpac.core.cluster import on_cluster
 from jingpac.core.stopping import INTERRUPTED
 from jingpac.io import Data, read_data, save
 from jingpac.io.fitting import fit_to_data, targets_for, use_image_shape
+from jingpac.io.parameters import apply_parameters, read_parameters
 from jingpac.io.registry import model_class
 from jingpac.io.settings import apply_settings
 from jingpac.scores import score_model
@@ -48,7 +51,7 @@ def run_train(job: Training) -> None:
     test_data = read_data(job.test, schema=data.schema, split=split) if job.test else None
     test_labels = targets_for(model, test_data) if test_data else None
     started = time.perf_counter()
-    with nullcontext():
+    with on_cluster(job.scheduler):
         interrupted = fit_to_data(model, data).stop_reason_ == INTERRUPTED
     save(model, job.output)
     for note in data.notes:
@@ -66,11 +69,18 @@ def run_train(job: Training) -> None:
 
 
 def _model(job: Training, data: Data) -> Any:
-    model = model_class(job.model or "hybrid")(verbose=int(sys.stderr.isatty()))
+    name, values = read_parameters(job.params, job.model) if job.params else (job.model or "hybrid", {})
+    model, labels = model_class(name)(), None if data.y is None else np.unique(data.y).tolist()
     use_image_shape(model, data)
-    apply_settings(model, job.settings)
+    apply_parameters(model, values, labels)
+    model.set_params(verbose=model.verbose or int(sys.stderr.isatty()))
+    apply_settings(model, job.settings, labels)
+    if job.checkpoint:
+        if "checkpoint" not in model.get_params():
+            raise ValueError(f"--checkpoint is for the evolutionary models, not for {name}")
+        model.set_params(checkpoint=str(job.checkpoint))
     if job.seed is not None:
         model.set_params(random_state=job.seed)
-    elif model.random_state is None:
+    elif model.random_state is None and not getattr(model, "checkpoint", None):  # A checkpoint keeps its own.
         model.set_params(random_state=secrets.randbits(31))  # So that the model file records a seed.
     return model

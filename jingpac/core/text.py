@@ -1,12 +1,19 @@
-"""Text for a terminal."""
+"""Text for a terminal or a spreadsheet."""
 
 import shutil
 import textwrap
+
+FORMULA_STARTS = "=", "+", "-", "@", "\t", "\r", "'"
 
 
 def printable(label: object) -> str:
     """A label on one line, with no control character that a terminal would obey."""
     return "".join(c if c.isprintable() or c == "\xa0" else repr(c)[1:-1] for c in str(label))
+
+
+def spreadsheet_text(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe."""
+    return "'" * text.lstrip(" ").startswith(FORMULA_STARTS) + text
 
 
 def indented(text: str) -> str:
