@@ -6,7 +6,8 @@ import jingpac
 # Imports point down this list, never up or sideways.
 LAYERS = [
     {"__main__"},
-    {"cli", "gui"},
+    {"cli"},
+    {"gui"},
     {"study", "matlab"},
     {"plots", "export", "datasets"},
     {"io", "scores"},

@@ -1,6 +1,5 @@
 """`jingpac train`."""
 
-import secrets
 import sys
 import time
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from jingpac.cli.printing import score_text
 from jingpac.core.cluster import on_cluster
 from jingpac.core.stopping import INTERRUPTED
 from jingpac.io import Data, read_data, save
-from jingpac.io.fitting import fit_to_data, targets_for, use_image_shape
+from jingpac.io.fitting import draw_seed, fit_to_data, targets_for, use_image_shape
 from jingpac.io.parameters import apply_parameters, read_parameters
 from jingpac.io.registry import model_class
 from jingpac.io.settings import apply_settings
@@ -47,8 +46,10 @@ def run_train(job: Training) -> None:
     data = read_data(job.data, **job.reading)
     model = _model(job, data)
     # A test file that is the training file's own archive means its test split.
-    split = "test" if job.reading["split"] and job.test == job.data else None
-    test_data = read_data(job.test, schema=data.schema, split=split) if job.test else None
+    own_split = (
+        {"split": "test", "target": job.reading["target"]} if job.reading["split"] and job.test == job.data else {}
+    )
+    test_data = read_data(job.test, schema=data.schema, **own_split) if job.test else None
     test_labels = targets_for(model, test_data) if test_data else None
     started = time.perf_counter()
     with on_cluster(job.scheduler):
@@ -81,6 +82,5 @@ def _model(job: Training, data: Data) -> Any:
         model.set_params(checkpoint=str(job.checkpoint))
     if job.seed is not None:
         model.set_params(random_state=job.seed)
-    elif model.random_state is None and not getattr(model, "checkpoint", None):  # A checkpoint keeps its own.
-        model.set_params(random_state=secrets.randbits(31))  # So that the model file records a seed.
+    draw_seed(model)
     return model

@@ -1,9 +1,19 @@
-"""Text for a terminal or a spreadsheet."""
+"""Text from a file, and for a terminal or a spreadsheet."""
 
 import shutil
 import textwrap
 
+from charset_normalizer import from_bytes
+
 FORMULA_STARTS = "=", "+", "-", "@", "\t", "\r", "'"
+
+
+def decoded(content: bytes) -> str:
+    """A file's text, with plain line ends."""
+    best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=0.6).best()
+    if best is None or "\0" in (text := str(best)):
+        raise ValueError("not text that can be read; save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def printable(label: object) -> str:

@@ -14,7 +14,7 @@ from jingpac.core.stopping import INTERRUPTED
 from jingpac.evolution.run import Generation
 from jingpac.export import export_model
 from jingpac.io import Data, read_data, save
-from jingpac.io.fitting import fit_to_data, targets_for, use_image_shape
+from jingpac.io.fitting import draw_seed, fit_to_data, targets_for, use_image_shape
 from jingpac.io.settings import set_parameter
 
 MODEL_FILE, REPORT_FILE = "model.json", "report.html"
@@ -139,9 +139,7 @@ def reason_for(error: BaseException) -> str:
 def _complete_parameters(model: Any, data: Data) -> None:
     if getattr(model, "image_shape", None) is None:
         use_image_shape(model, data)
-    # A checkpoint keeps a seed of its own; with a new one from here, the run would never resume.
-    if model.random_state is None and not getattr(model, "checkpoint", None):
-        model.set_params(random_state=secrets.randbits(31))
+    draw_seed(model)
     for key, value in model.get_params().items():
         if key.endswith("class_weight"):
             set_parameter(model, key, value, data.y)

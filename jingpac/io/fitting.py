@@ -1,5 +1,6 @@
 """Fitting a model to what `read_data` gave."""
 
+import secrets
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -19,6 +20,12 @@ def use_image_shape(model: Any, data: Data) -> None:
     """Train on shifted copies, if the data are images and the model can."""
     if data.image_shape and min(data.image_shape) >= SMALLEST_SHIFTED_SIDE and "image_shape" in model.get_params():
         model.set_params(image_shape=data.image_shape)
+
+
+def draw_seed(model: Any) -> None:
+    """So that the model file records one. A checkpoint keeps its own: with a new seed it would never resume."""
+    if model.random_state is None and not getattr(model, "checkpoint", None):
+        model.set_params(random_state=secrets.randbits(31))
 
 
 def fit_to_data(model: Any, data: Data) -> Any:

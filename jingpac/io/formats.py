@@ -7,8 +7,7 @@ from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
+from jingpac.core.text import decoded
 from jingpac.io import workbooks
 from jingpac.io.arff import read_arff
 from jingpac.io.arrays import read_npz
@@ -55,7 +54,7 @@ def _text(path: str) -> str:
         raise ValueError(f"{path}: cannot be unpacked: {error}") from None
     check_bytes(path, len(content))
     check_shape(path, content.count(b"\n"), 0)
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=0.6).best()
-    if decoded is None or "\0" in str(decoded):
-        raise ValueError(f"{path}: not text that can be read; save it as UTF-8")
-    return str(decoded).replace("\r\n", "\n").replace("\r", "\n") if b"\r" in content else str(decoded)
+    try:
+        return decoded(content)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None

@@ -1,7 +1,6 @@
 """Parameter files: TOML, with defaults for whatever is left out. They hold values, and never name code."""
 
 import json
-import re
 import textwrap
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from jingpac.core.files import PathLike
+from jingpac.core.text import decoded
 from jingpac.io.registry import model_name
 from jingpac.io.settings import class_named, find_parameter, part_of, set_parameter
 from jingpac.io.specs import Parameter, parameters_of, summary_of
@@ -37,7 +37,7 @@ def parse_parameters(
 ) -> tuple[str, Values]:
     """As `read_parameters`, for a file's content. Errors begin with `source`."""
     try:
-        values = tomllib.loads(_decoded(content))
+        values = tomllib.loads(decoded(content))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{source}: not a TOML parameter file: {error}") from None
     own = values.pop("model", name or default)
@@ -119,13 +119,3 @@ def _entry(parameter: Parameter, value: Any) -> str:
 
 def _comment(text: str) -> str:
     return textwrap.fill(text, LINE_WIDTH, initial_indent="# ", subsequent_indent="# ")
-
-
-def _decoded(content: bytes) -> str:
-    """TOML is UTF-8, but `jingpac params > FILE` writes UTF-16 in Windows PowerShell."""
-    try:
-        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"line {line} is not UTF-8") from None
-    return re.sub(r"\r\n?", "\n", text)

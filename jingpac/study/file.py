@@ -16,9 +16,10 @@ from sklearn.pipeline import make_pipeline
 
 from jingpac import datasets
 from jingpac.core.files import PathLike
+from jingpac.core.text import decoded
 from jingpac.io import Data, read_data
 from jingpac.io.fitting import targets_for
-from jingpac.io.parameters import Values, _decoded, apply_parameters
+from jingpac.io.parameters import Values, apply_parameters, decoded
 from jingpac.io.registry import MODELS
 from jingpac.io.settings import did_you_mean, find_parameter
 from jingpac.study.design import Dataset, Study, grid
@@ -32,7 +33,7 @@ def read_study(path: PathLike) -> Study:
     path = Path(path)
     importer, content = Importer(path.parent), path.read_bytes()
     with _at(str(path)):
-        values = tomllib.loads(_decoded(content))
+        values = tomllib.loads(decoded(content))
         _check_keys(values, signature(Study).parameters)
         settings: dict[str, Any] = {}
         for name, table in _entries(values, "settings").items():

@@ -9,7 +9,7 @@ import pandas as pd
 
 from jingpac.core.files import PathLike, write_text
 from jingpac.core.stored import Document
-from jingpac.core.text import counted, printable
+from jingpac.core.text import counted, printable, spreadsheet_text
 from jingpac.study.statistics import compare, summarise
 from jingpac.study.trial import Trial
 
@@ -114,12 +114,11 @@ def _shown(value: Any) -> str:
 
 def _csv_text(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would take for a formula gets an apostrophe."""
-    from jingpac.grading.table import FORMULA_STARTS
 
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        return "'" * value.lstrip(" ").startswith(FORMULA_STARTS) + printable(value)
+        return spreadsheet_text(printable(value))
 
     texts = {name: table[name].map(cell) for name in table.select_dtypes(exclude="number").columns}
     return table.assign(**texts).rename(columns=cell).to_csv(index=False, lineterminator="\n")
