@@ -29,18 +29,12 @@ MODELS = {
 
 
 @pytest.fixture(scope="module")
-def local_cluster():
+def address():
     distributed = pytest.importorskip("distributed")
     loopback = {"host": "127.0.0.1", "dashboard_address": None}
     status_page = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, scheduler_kwargs=status_page, **loopback) as local:
-        yield local
-
-
-@pytest.fixture
-def address(local_cluster):
-    local_cluster.wait_for_workers(2, timeout=60)  # An earlier test may have killed one.
-    return local_cluster.scheduler_address
+        yield local.scheduler_address
 
 
 @pytest.fixture(params=["processes", "dask"])
@@ -73,26 +67,6 @@ def test_workers_find_the_model_of_one_process_and_get_the_data_once(name, two_w
     arrivals = (tmp_path / "arrivals").read_text().split()
     assert 1 <= len(arrivals) == len(set(arrivals)) <= 2
     assert str(os.getpid()) not in arrivals
-
-
-@pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
-def test_a_worker_killed_in_the_middle_of_a_task_changes_nothing(two_workers, tmp_path):
-    fuse, home = tmp_path / "fuse", os.getpid()
-
-    def select_or_die(individuals, k):
-        try:
-            fuse.unlink()
-        except FileNotFoundError:
-            return select_best(individuals, k)
-        assert os.getpid() != home
-        os.kill(os.getpid(), signal.SIGKILL)
-
-    model = clone(MODELS["restarts"]).set_params(configure=lambda toolbox: toolbox.register("select", select_or_die))
-    alone = model.fit(X, y)._to_document()
-    model.set_params(callback=lambda latest: fuse.touch() if latest.generation == 2 else None)
-    with two_workers():
-        assert model.fit(X, y)._to_document() == alone
-    assert not fuse.exists()
 
 
 def test_a_run_begun_here_resumes_on_the_cluster(address, tmp_path, caplog):
@@ -148,3 +122,24 @@ def test_a_bad_address_is_a_value_error(monkeypatch):
         for address in ("", "nonsense://", f"tcp://127.0.0.1:{deaf.getsockname()[1]}"):
             with pytest.raises(ValueError, match="scheduler"), on_cluster(address):
                 pass
+
+
+# Last, because Dask does not always replace a killed worker.
+@pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
+def test_a_worker_killed_in_the_middle_of_a_task_changes_nothing(two_workers, tmp_path):
+    fuse, home = tmp_path / "fuse", os.getpid()
+
+    def select_or_die(individuals, k):
+        try:
+            fuse.unlink()
+        except FileNotFoundError:
+            return select_best(individuals, k)
+        assert os.getpid() != home
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    model = clone(MODELS["restarts"]).set_params(configure=lambda toolbox: toolbox.register("select", select_or_die))
+    alone = model.fit(X, y)._to_document()
+    model.set_params(callback=lambda latest: fuse.touch() if latest.generation == 2 else None)
+    with two_workers():
+        assert model.fit(X, y)._to_document() == alone
+    assert not fuse.exists()

@@ -129,16 +129,16 @@ def with_a_worker_killed(model, data, client):
     with joblib.parallel_config(backend="dask"):
         result = fitted(model, data, callback=kill_during_the_next_round)
     timers[0].join()
-    client.wait_for_workers(2)
     return result
 
 
-def same_everywhere(model, data, client):
+def same_everywhere(model, data):
     alone, results = fitted(model, data), {}
-    for place, backend in {"two processes": "loky", "Dask": "dask"}.items():
-        with joblib.parallel_config(backend=backend, n_jobs=2):
-            results[place] = fitted(model, data)
-    results["Dask, a worker killed"] = with_a_worker_killed(model, data, client)
+    with two_dask_workers() as client:  # A new cluster each time: Dask does not always replace a killed worker.
+        for place, backend in {"two processes": "loky", "Dask": "dask"}.items():
+            with joblib.parallel_config(backend=backend, n_jobs=2):
+                results[place] = fitted(model, data)
+        results["Dask, a worker killed"] = with_a_worker_killed(model, data, client)
     return {place: "same" if result == alone else "DIFFERENT" for place, result in results.items()}
 
 
@@ -148,7 +148,7 @@ if __name__ == "__main__":
     kills = [{"search": name} | kill_trials(*fit, rng) for name, fit in (fits | {"hybrid": HYBRID}).items()]
     with two_dask_workers() as client:
         sent = [{"search": name} | traffic(*fit, client) for name, fit in fits.items()]
-        places = [{"search": name} | same_everywhere(*fit, client) for name, fit in fits.items()]
+    places = [{"search": name} | same_everywhere(*fit) for name, fit in fits.items()]
     write_tables(
         "long_runs",
         "Killed runs and clusters",
