@@ -28,11 +28,14 @@ DIGITS, CORKS = load_digit_bits(), make_corks(5000, noise=0.05, random_state=0)
 FEW_DIGITS = DIGITS[0][DIGITS[1] < 3], DIGITS[1][DIGITS[1] < 3]
 FITS = {
     "programs, guided": (GPClassifier(generations=12), DIGITS),
-    "programs, classic": (GPClassifier(search="classic", population_size=100, generations=25), DIGITS),
+    "programs, classic": (GPClassifier(search="classic", population_size=100, generations=60), DIGITS),
     "committee": (GPClassifier(n_programs=7, n_islands=2, migration_interval=3, generations=12), DIGITS),
-    "limits, classic": (ThresholdGrader(search="classic", n_cameras=4, n_restarts=1, generations=150), CORKS),
+    "limits, classic": (
+        ThresholdGrader(search="classic", n_cameras=4, n_islands=2, generations=300, patience=300),
+        CORKS,
+    ),
     "limits, guided": (ThresholdGrader(n_cameras=4, n_restarts=1, generations=40, patience=40), CORKS),
-    "L-systems": (LSystemClassifier(population_size=10, n_islands=2, generations=10), FEW_DIGITS),
+    "L-systems": (LSystemClassifier(population_size=20, n_islands=2, generations=12), FEW_DIGITS),
 }
 HYBRID = HybridClassifier(gp=GPClassifier(generations=12)), DIGITS
 
