@@ -1,7 +1,6 @@
 """Synthetic plate characters, drawn with the fonts that ship with matplotlib."""
 
 import string
-from pathlib import Path
 
 import matplotlib
 import numpy as np
@@ -36,7 +35,7 @@ def make_plates(
     if not isinstance(symbols, str) or not symbols:
         raise ValueError(f"symbols must be a text of the characters to draw, not {symbols!r}")
     generator = np.random.default_rng(own_rng(random_state).getrandbits(64))
-    fonts = [ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf", name), FONT_SIZE) for name in FONTS]
+    fonts = [ImageFont.truetype(f"{matplotlib.get_data_path()}/fonts/ttf/{name}", FONT_SIZE) for name in FONTS]
     glyphs = {symbol: [_glyph(symbol, font) for font in fonts] for symbol in symbols}
     labels, rows = np.resize(list(symbols), n), []
     for symbol in labels:

@@ -19,7 +19,7 @@ from jingpac.core.files import PathLike
 from jingpac.core.text import decoded
 from jingpac.io import Data, read_data
 from jingpac.io.fitting import targets_for
-from jingpac.io.parameters import Values, apply_parameters, decoded
+from jingpac.io.parameters import Values, apply_parameters
 from jingpac.io.registry import MODELS
 from jingpac.io.settings import did_you_mean, find_parameter
 from jingpac.study.design import Dataset, Study, grid
