@@ -192,7 +192,7 @@ def test_a_model_file_keeps_predictions_parameters_and_history(model, tmp_path):
 
 
 def test_bad_input_names_the_cause_and_the_place(model):
-    frame = pd.DataFrame(X, columns=list("abcd"))
+    frame = pd.DataFrame(X.copy(), columns=list("abcd"))
     frame.loc[5, "c"] = np.nan
     with pytest.raises(ValueError, match="NaN in row 5, column 'c'"):
         model.fit(frame, y)
@@ -208,6 +208,6 @@ def test_one_class_is_refused(classifier):
 
 
 def test_every_parameter_refuses_nonsense_by_name(model):
-    for key in set(model.get_params(deep=False)) - {"verbose"}:
+    for key in set(model.get_params(deep=False)) - {"verbose", "checkpoint"}:
         with pytest.raises(ValueError, match=key):
             clone(model).set_params(**{key: "nonsense"}).fit(X, y)

@@ -23,7 +23,9 @@ from jingpac.gp.primitives import ErrorFitness, Program, decode, encode
 from jingpac.gp.problem import BitProblem
 
 MOST_PROGRAMS = 1023
-MARGIN = 2.0  # Taken off the true class's score in training, so that a narrow win still counts as a fault.
+# Taken off the true class's score in training, so that a narrow win still counts as a fault. A committee that is
+# small for its table does best with the first, and one with gates to spare with the second.
+MARGINS, GATES_PER_CELL = (1.0, 3.5), (1e-4, 3e-3)
 # A sample is as large as the table, within the first two sizes; a large table's is a sixth of it, up to the third.
 SAMPLE_ROWS = 512, 4096, 16384
 GATE_PRICE = 4.0  # In sampled rows, and more in a sample past the usual size.
@@ -68,6 +70,8 @@ class Boosting(BatchEvaluator):
         self.n_classes = len(class_weights)
         self.labels = np.repeat(np.arange(self.n_classes == 2, self.n_classes), n_programs).tolist()
         self.word_scale = (class_weights / class_weights.max())[self.table.word_class]
+        capacity = (1 + limits.max_gates) * self.table.n_copies / (len(self.table.place) * len(self.table.planes))
+        self.margin = np.interp(np.log(capacity), np.log(GATES_PER_CELL), MARGINS)
         self.half_vote = float(np.exp(vote_strength(n_programs) / 2))
         order = np.random.default_rng(0).permutation(len(self.table.planes))
         self.ids = np.resize(order, (-(-len(order) // LANES), LANES))
@@ -76,7 +80,7 @@ class Boosting(BatchEvaluator):
     def _tally(self, codes: Sequence[Code]) -> Tally:
         table, n_words = self.table, len(self.table.real)
         terms, totals = np.ones((self.n_classes, n_words, 64)), np.zeros((n_words, 64))
-        terms[table.word_class, np.arange(n_words)] = np.exp(-MARGIN)
+        terms[table.word_class, np.arange(n_words)] = np.exp(-self.margin)
         trace = new_trace(max(map(len, codes), default=1), n_words)
         for label, code in zip(self.labels, codes, strict=False):
             cast_vote(code, table.planes, trace, self.half_vote, terms[label], totals)

@@ -15,7 +15,7 @@ MARGIN_PER_FLIP, FEWEST_FLIPS = {False: 4, True: 3}, 2
 MOST_ROWS = {False: 32_768, True: 131_072}
 PROBE_ROWS = 256
 # In standard deviations within a class. Many columns back each other up; a few carry detail that noise blurs.
-JITTER_PER_COLUMN, MOST_JITTER = 0.025, 0.4
+COLUMNS_FOR_JITTER, JITTERS = (4, 14), (0, 0.4)
 
 
 def check_image_shape(image_shape: Any, n_columns: int) -> tuple[int, int] | None:
@@ -65,9 +65,9 @@ def with_jitter(X: NDArray[Any], classes: Classes, is_bit: NDArray[np.bool_], ge
     n_noisy = _room_for_copies(len(X) * (1 + X.shape[1] // 100), True)
     if not n_noisy:
         return X
-    size = np.abs(X).max(axis=0).clip(min=1e-300).astype(float)  # Squares of huge readings would overflow.
+    size = np.abs(X, dtype=float).max(axis=0).clip(min=1e-300)  # Squares of huge readings would overflow.
     spread = np.mean([(X[classes == label] / size).std(axis=0) for label in np.unique(classes)], axis=0) * size
-    spread *= ~is_bit * min(MOST_JITTER, JITTER_PER_COLUMN * (~is_bit).sum())
+    spread *= ~is_bit * np.interp((~is_bit).sum(), COLUMNS_FOR_JITTER, JITTERS)
     return np.vstack([X, *(X + generator.normal(size=X.shape) * spread for _ in range(n_noisy))])
 
 

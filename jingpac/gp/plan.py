@@ -21,8 +21,10 @@ from jingpac.gp.thresholds import Tests
 from jingpac.gp.toolbox import Recipe, configure_within_limits, start_from, toolbox_for
 from jingpac.gp.voting import Ballot
 
-# Without `max_gates`, a committee's programs average at most this many gates a class, within these sizes each.
-GATES_PER_GROUP, MEMBER_GATES = 1000, (12, 100)
+# Without `max_gates`, one committee's programs get this many gates, and several somewhat more in all.
+COMMITTEE_GATES, MEMBER_GATES = 2000, (12, 150)
+# Factors on the price of a gate, from validation rows. Shifted copies are new evidence, which pays for more gates.
+PRICE_WITH_SHIFTS, COMMITTEE_PRICE_ON_BITS, COMMITTEE_PRICE_ON_READINGS = 0.4, 2.0, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,12 @@ class Plan:
         elif in_committee and not image_shape:
             rows = with_jitter(X, classes, is_bit, generator)
         if spare_gates is None and in_committee:
-            spare_gates = ballot.n_members * int(np.clip(GATES_PER_GROUP // ballot.n_programs, *MEMBER_GATES))
+            each = COMMITTEE_GATES * ballot.n_groups**0.25 / ballot.n_members
+            spare_gates = ballot.n_members * int(np.clip(each, *MEMBER_GATES))
+        price = PRICE_WITH_SHIFTS if image_shape else 1.0
+        if in_committee:
+            price = COMMITTEE_PRICE_ON_BITS if is_bit.all() or image_shape else COMMITTEE_PRICE_ON_READINGS
+        recipe = replace(recipe, gate_cost=min(100, price * recipe.gate_cost))
         if spare_gates is not None:
             recipe = replace(recipe, max_gates=spare_gates // ballot.n_members)
         n_copies = len(rows) // len(X)

@@ -12,12 +12,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
 
+from jingpac.core.text import decoded, spreadsheet_text
 from jingpac.grading.rule import DIRECTION_WORDS, HEAVIEST_WEIGHT, Floats, GradingRule, Ints
 
 MEASURE, PASSES, LIMIT, WEIGHT, QUOTA, UNUSED = "measure", "passes", "limit for ", "weight", "quota", "unused"
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 DIRECTIONS_BY_WORD = {word: direction for direction, word in DIRECTION_WORDS.items()}
 NO_LIMIT = (UNUSED, "inf", "+inf", "-inf")
 
@@ -58,10 +57,7 @@ def cell_text(value: Any) -> str:
 
 def csv_text(frame: pd.DataFrame) -> str:
     """A name that a spreadsheet would take for a formula or a number gets an apostrophe."""
-    names = [
-        f"'{name}" if name.lstrip(" ").startswith(FORMULA_STARTS) or name[:1].isdigit() else name
-        for name in frame[MEASURE]
-    ]
+    names = [f"'{name}" if name[:1].isdigit() else spreadsheet_text(name) for name in frame[MEASURE]]
     return frame.assign(**{MEASURE: names}).map(cell_text).to_csv(index=False, lineterminator="\n")
 
 
@@ -91,13 +87,11 @@ def read_start(start: Any, measures: Sequence[str], named: bool) -> LimitTable:
 def _file_rows(path: Any) -> tuple[Rows, str]:
     """The header and the rows below it, and the separator."""
     try:
-        content = Path(path).read_bytes()
+        text = decoded(Path(path).read_bytes())
     except OSError as error:
         raise ValueError(f"start: cannot read {os.fspath(path)}: {error.strerror}") from None
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = str(from_bytes(content, cp_isolation=["utf_16", "utf_32", "cp1252"]).best() or "")
+    except ValueError as error:
+        raise ValueError(f"start: {os.fspath(path)} is {error}") from None
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
         try:
