@@ -15,11 +15,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from jingpac.core.parameters import check_count, check_number, check_positive
 from jingpac.core.stopping import INTERRUPTED
+from jingpac.core.validation import kernel_table
 from jingpac.nn.activations import ACTIVATIONS, activate, activation_code, times_slope
 from jingpac.nn.descent import Adaptation, BatchDescent
 from jingpac.nn.losses import Labels
 from jingpac.nn.marquardt import Damping, Marquardt
-from jingpac.nn.network import Network, kernel_table
+from jingpac.nn.network import Network
 from jingpac.nn.objective import Solver
 from jingpac.nn.stopping import Limits, Training
 from jingpac.plots.canvas import BLUE, RED, axes_or_new

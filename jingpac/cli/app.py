@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work only when it runs, so that help is instant."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -178,6 +179,7 @@ def gui(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # The libraries make a million objects as they load, and none is garbage.
     try:
         app(prog_name="jingpac")
     except (ValueError, OSError, MemoryError) as error:

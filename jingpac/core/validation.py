@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 
 class CellError(ValueError):
@@ -31,3 +31,16 @@ def check_bits(X: NDArray[Any], why: str = "programs read bits") -> None:
     if others.any():
         row, column = np.argwhere(others)[0]
         raise CellError(X[row, column], row, int(column), f"{why}, so only 0 and 1 are allowed")
+
+
+def kernel_table(X: ArrayLike) -> NDArray[Any]:
+    """A table in row order, of one of the three types that the kernels are compiled for.
+
+    It is marked read-only, as a DataFrame's values are: numba would compile everything again for the difference.
+    """
+    table = np.asarray(X)
+    if table.dtype == bool:
+        table = table.view(np.uint8)
+    table = np.ascontiguousarray(table, table.dtype if table.dtype in (np.uint8, np.float32) else np.float64).view()
+    table.flags.writeable = False
+    return table

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from jingpac.core.stored import Document, stored_array, stored_count
 from jingpac.core.text import counted
-from jingpac.core.validation import check_bits
+from jingpac.core.validation import check_bits, kernel_table
 from jingpac.gp.builder import FALSE, TRUE, Builder
 from jingpac.gp.planes import AND, XOR, Integers
 from jingpac.gp.run_circuit import STRIPE, run_circuit
@@ -122,7 +122,18 @@ class Circuit:
         for start in range(0, len(X), step):
             block = X[start : start + step]
             bits = block.view(np.uint8) if as_is else _as_bytes(block) if self.bits_only else self.tests(block)
-            if run_circuit(bits.ravel(), len(bits), columns, self.gates, terms, enable, folded, planes, numbers, start):
+            if run_circuit(
+                kernel_table(bits).ravel(),
+                len(bits),
+                columns,
+                self.gates,
+                terms,
+                enable,
+                folded,
+                planes,
+                numbers,
+                start,
+            ):
                 check_bits(X, "the model was trained on bits")
         return numbers
 

@@ -8,12 +8,25 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from jingpac.core.kernel import kernel
 from jingpac.core.stored import Document, stored_array, stored_floats
+from jingpac.core.validation import kernel_table
 
 BIT_THRESHOLD = 0.5
 CUTS_PER_COLUMN = (3, 32)  # A wide table gets fewer, to stay near INPUT_BUDGET inputs in all.
 INPUT_BUDGET = 2048
 SAMPLE_ROWS = 8192
+ROWS_PER_BLOCK = 4096
+
+
+@kernel
+def compare(
+    X: NDArray[Any], columns: NDArray[np.int64], thresholds: NDArray[np.float64], bits: NDArray[np.uint8]
+) -> None:
+    for row in range(len(X)):
+        readings, out = X[row], bits[row]
+        for test in range(len(out)):
+            out[test] = readings[np.uint64(columns[test])] > thresholds[test]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +74,9 @@ class Tests:
         # Readings in float32 meet the threshold in float32, as they do in the exported C.
         with np.errstate(over="ignore"):
             threshold = self.threshold.astype(np.float32) if X.dtype == np.float32 else self.threshold
-        step = max(1, 2**16 // max(1, len(self)))  # The gathered readings stay in the cache.
-        for start in range(0, len(X), step):
-            block = slice(start, start + step)
-            np.greater(X[block].take(self.column, axis=1), threshold, out=bits[block].view(bool))
+        for start in range(0, len(X), ROWS_PER_BLOCK):  # A table of another type is converted a block at a time.
+            block = slice(start, start + ROWS_PER_BLOCK)
+            compare(kernel_table(X[block]), self.column, threshold.astype(float), bits[block])
         return bits
 
     def to_document(self) -> Document:

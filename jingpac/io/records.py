@@ -58,7 +58,7 @@ class Records:
                     dtype=dict.fromkeys(as_text, object),
                     keep_default_na=False,
                     na_values=[""],
-                    skipinitialspace=True,
+                    skipinitialspace=" " in self.text,  # It slows pandas by half.
                 )
         except pd.errors.EmptyDataError:
             raise ValueError(f"{self.path}: no rows of data") from None

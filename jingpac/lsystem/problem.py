@@ -14,13 +14,14 @@ from numpy.typing import NDArray
 
 from jingpac.core.blas import one_blas_thread
 from jingpac.core.parameters import check_count, check_number
+from jingpac.core.validation import kernel_table
 from jingpac.lsystem.code import Graph, to_graph
 from jingpac.lsystem.front import Trial
 from jingpac.lsystem.genome import Frame, decode
 from jingpac.lsystem.grammar import Grammar
 from jingpac.nn.fullbatch import Outcome, train_from_random_starts
 from jingpac.nn.losses import class_probabilities, likeliest_classes, n_outputs_for
-from jingpac.nn.network import Network, kernel_table
+from jingpac.nn.network import Network
 from jingpac.nn.start import input_scaling
 
 N_FOLDS, FEWEST_ROWS_TO_FOLD = 3, 20

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from jingpac.core.draws import Stream, draw_below, new_stream
 from jingpac.core.kernel import kernel
+from jingpac.core.validation import kernel_table
 from jingpac.core.vectors import LANES, Floats, add_multiple, copy_into, dot
 from jingpac.nn.losses import Labels, answer_to, cross_entropy
-from jingpac.nn.network import Network, kernel_table
+from jingpac.nn.network import Network
 from jingpac.nn.passes import Batch, Indices, Layout, Scaling, backward, count_weights, forward, load_inputs, new_batch
 from jingpac.nn.steps import FIRST_STRIDE, Descent, forget, new_descent, rprop_step
 

@@ -11,9 +11,10 @@ from sklearn.utils import Tags, check_array
 from jingpac.core.estimator import Classifier, Estimator
 from jingpac.core.parameters import check_number
 from jingpac.core.stored import Document, stored_array, stored_floats
+from jingpac.core.validation import kernel_table
 from jingpac.core.vectors import Floats
 from jingpac.nn.losses import Labels, likeliest_classes, n_outputs_for
-from jingpac.nn.network import Network, kernel_table
+from jingpac.nn.network import Network
 from jingpac.nn.text import describe_network, network_size
 from jingpac.nn.training import Rows
 

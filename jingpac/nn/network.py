@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from jingpac.core.stored import Document, stored_array, stored_count, stored_floats, stored_texts
+from jingpac.core.validation import kernel_table
 from jingpac.core.vectors import Floats
 from jingpac.nn.activations import ACTIVATIONS, activation_code
 from jingpac.nn.layout import MOST_PARAMETERS, lay_out
@@ -226,11 +227,3 @@ def _unit_numbers(units: ArrayLike) -> NDArray[np.int64]:
     if given.dtype.kind not in "iuf" or (given.dtype.kind == "f" and (given % 1 != 0).any()):
         raise ValueError(f"units are named by whole numbers, not {units!r}")
     return given.astype(np.int64, copy=False)
-
-
-def kernel_table(X: ArrayLike) -> NDArray[Any]:
-    """A table in row order, of one of the three types that the kernels are compiled for."""
-    table = np.asarray(X)
-    if table.dtype == bool:
-        table = table.view(np.uint8)
-    return np.ascontiguousarray(table, table.dtype if table.dtype in (np.uint8, np.float32) else np.float64)

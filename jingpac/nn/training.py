@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from jingpac.core.parameters import check_choice, check_count, check_number, check_positive
 from jingpac.core.randomness import Seed, own_rng
 from jingpac.core.stopping import INTERRUPTED, Interrupted, Watch
-from jingpac.core.validation import check_finite
+from jingpac.core.validation import check_finite, kernel_table
 from jingpac.nn.descent import RULES, BatchDescent
 from jingpac.nn.losses import CROSS_ENTROPY, Labels
 from jingpac.nn.marquardt import Marquardt, prior_decay
 from jingpac.nn.minibatch import Adam, Schedule
-from jingpac.nn.network import Network, kernel_table
+from jingpac.nn.network import Network
 from jingpac.nn.objective import Solver, new_objective
 from jingpac.nn.start import randomise
 from jingpac.nn.stopping import Callback, Limits, Training
