@@ -1,23 +1,28 @@
-"""Regenerate `results/`: `python -m experiments [--quick] [WORD...]` runs each script whose name has a WORD."""
+"""Regenerate `results/`: `python -m experiments [WORD...]` runs each script whose name has a WORD, or all.
 
-import runpy
+`--quick` uses tiny budgets. `--parallel` runs two scripts at once, which spoils timings that use both cores.
+"""
+
+import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FOLDER = Path(__file__).parent
+ROOT = Path(__file__).parent.parent
+
+
+def run(name):
+    started, options = time.perf_counter(), ["--quick"] * ("--quick" in sys.argv)
+    code = subprocess.run([sys.executable, "-m", name, *options], cwd=ROOT).returncode
+    print(f"{name}: {'failed' if code else 'done'} after {time.perf_counter() - started:.0f} s", flush=True)
+    return code
+
 
 if __name__ == "__main__":
-    options, words = ([word for word in sys.argv[1:] if word.startswith("-") == flag] for flag in (True, False))
-    scripts = [path for path in sorted(FOLDER.rglob("[a-z]*.py")) if "__main__" in path.read_text("utf-8")]
-    for script in scripts:
-        name = ".".join(script.relative_to(FOLDER.parent).with_suffix("").parts)
-        if words and not any(word in name for word in words):
-            continue
-        started, sys.argv[1:] = time.perf_counter(), options
-        try:
-            runpy.run_module(name, run_name="__main__", alter_sys=True)
-        except SystemExit as stop:  # A script that lacks its data says so, and ends without an error.
-            if stop.code:
-                raise
-        print(f"{name}: {time.perf_counter() - started:.0f} s", flush=True)
+    words = [word for word in sys.argv[1:] if not word.startswith("-")] or [""]
+    scripts = [path for path in sorted(ROOT.glob("experiments/**/[a-z]*.py")) if "__main__" in path.read_text("utf-8")]
+    names = [".".join(script.relative_to(ROOT).with_suffix("").parts) for script in scripts]
+    with ThreadPoolExecutor(1 + ("--parallel" in sys.argv)) as pool:
+        codes = list(pool.map(run, [name for name in names if any(word in name for word in words)]))
+    sys.exit(any(codes))

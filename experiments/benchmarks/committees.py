@@ -44,7 +44,10 @@ PEERS = {
 OURS = {
     "Parma": [{"n_programs": 15, "max_gates": 3000}, {"n_programs": 63, "max_gates": 12000}],
     "EasyPR": [{"n_programs": 63}],
-    "MNIST": [{"n_programs": 31, "max_gates": 8000, "generations": 20}, {"n_programs": 63, "max_gates": 20000}],
+    "MNIST": [
+        {"n_programs": 31, "max_gates": 8000, "generations": 20},
+        {"n_programs": 63, "max_gates": 20000, "generations": 5},
+    ],
 }
 
 

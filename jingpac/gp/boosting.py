@@ -15,7 +15,7 @@ from jingpac.gp.planes import Code, Integers, Trace, Words, run_code, words_of
 
 Floats = NDArray[np.float64]
 
-WEIGHT_UNIT = 2.0**24
+WEIGHT_UNIT = 2.0**24  # A word's 64 weights add up within 32 bits.
 
 
 class Tally(NamedTuple):
@@ -65,16 +65,22 @@ def draw_rows(label: int, whole: int, tally: Tally, drawn: Integers, target: Wor
     """Systematic resampling: a comb of even teeth over the summed weights."""
     gap = whole / len(drawn)
     start = gap * draw_below(stream, 1 << 20) / (1 << 20)
-    word = bit = before_word = before_bit = 0
+    word, summed_word, before = 0, -1, 0
     for place in range(len(drawn)):
         tooth = min(int(start + gap * place), whole - 1)
-        while before_word + tally.word_weights[word] <= tooth:
-            before_word += tally.word_weights[word]
-            word, bit, before_bit = word + 1, 0, before_word
-        while before_bit + tally.weights[word, bit] <= tooth:
-            before_bit += tally.weights[word, bit]
-            bit += 1
-        drawn[place] = 64 * word + bit
+        while before + tally.word_weights[word] <= tooth:
+            before += tally.word_weights[word]
+            word += 1
+        sums = tally.weights[word]
+        if word != summed_word:  # The weights become running sums, which one vector loop can search.
+            summed_word, running = word, 0
+            for bit in range(64):
+                running += sums[bit]
+                sums[bit] = running
+        passed, within = np.int32(0), np.int32(tooth - before)
+        for bit in range(64):
+            passed = np.int32(passed + (sums[bit] <= within))
+        drawn[place] = 64 * word + passed
         if place % 64 == 0:
             target[place // 64] = 0
         target[place // 64] |= np.uint64(tally.word_class[word] == label) << np.uint64(place % 64)
@@ -100,14 +106,19 @@ def transpose_tiles(tiles: Words) -> None:
 @kernel
 def gather_rows(packed: Words, drawn: Integers, planes: Words, ids: Integers, tiles: Words, blocks: Words) -> None:
     """From rows packed a block of inputs to a word, fill a sample's `planes` and `blocks`."""
-    for block in range(len(blocks)):
-        for word in range(tiles.shape[1]):
-            for bit in range(64):
-                tiles[bit, word] = packed[np.uint64(drawn[64 * word + bit]), block]
-        transpose_tiles(tiles)
-        for lane in range(64):
-            plane, tile = planes[ids[block, lane]], tiles[lane]
-            for word in range(len(plane)):
-                plane[word] = tile[word]
-            for word in range(len(plane)):
-                blocks[block, word, lane] = tile[word]
+    n_tiles = tiles.shape[1]
+    for first in range(0, planes.shape[1], n_tiles):  # So few rows at a time that they stay in the cache.
+        rows = drawn[64 * first : 64 * (first + n_tiles)]
+        for block in range(len(blocks)):
+            for word in range(n_tiles):
+                for bit in range(64):
+                    tiles[bit, word] = packed[np.uint64(rows[np.uint64(64 * word + bit)]), block]
+            transpose_tiles(tiles)
+            for lane in range(64):
+                plane, tile = planes[ids[block, lane]][first:], tiles[lane]
+                for word in range(n_tiles):
+                    plane[word] = tile[word]
+            for word in range(n_tiles):
+                inputs = blocks[block, first + word]
+                for lane in range(64):
+                    inputs[lane] = tiles[lane, word]

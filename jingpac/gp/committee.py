@@ -29,6 +29,7 @@ MARGINS, GATES_PER_CELL = (1.0, 3.5), (1e-4, 3e-3)
 # A sample is as large as the table, within the first two sizes; a large table's is a sixth of it, up to the third.
 SAMPLE_ROWS = 512, 4096, 16384
 GATE_PRICE = 4.0  # In sampled rows, and more in a sample past the usual size.
+MOST_TILES = 32  # Words of a sample that are transposed at once.
 ROW_WEIGHT = 1 << 20
 STRETCH = 2  # After the first sweep a program may take this many shares of the gates, if others leave them.
 
@@ -135,11 +136,13 @@ class _Sample:
     def __init__(self, boosting: Boosting, rng: Random) -> None:
         (least, usual, most), n_rows = SAMPLE_ROWS, len(boosting.table.place)
         n_words = max(least, min(n_rows, usual), min(n_rows // 6, most)) // 512 * 8
+        n_tiles = min(n_words, MOST_TILES)
+        n_words -= n_words % n_tiles
         self.gate_price = GATE_PRICE * boosting.gate_cost * max(1, 64 * n_words / usual)
         planes, target = aligned_words(len(boosting.table.planes), n_words), aligned_words(n_words)
         self.rows = Rows(planes, target, np.full(n_words, ONES), np.full(n_words, ROW_WEIGHT))
         self.inputs = Inputs(aligned_words(len(boosting.ids), n_words, LANES), boosting.ids)
-        self.packed, self.tiles = boosting.packed, aligned_words(64, n_words)
+        self.packed, self.tiles = boosting.packed, aligned_words(64, n_tiles)
         self.drawn, self.stream = np.empty(64 * n_words, np.int64), new_stream(rng.getrandbits(64))
 
     def draw(self, label: int, tally: Tally) -> None:
