@@ -106,14 +106,16 @@ class Classifier(ClassifierMixin, Estimator):
         """The table, each row's class index, and each class's weight."""
         table, labels = self._check_training_table(X, y)
         try:
-            check_classification_targets(labels)
             self.classes_, classes = np.unique(labels, return_inverse=True)
         except TypeError:
             raise ValueError("y mixes kinds of label, such as text and numbers or None; use one kind") from None
         if len(self.classes_) < 2:
             raise ValueError(f"y has only one class, {self.classes_.tolist()[0]!r}; at least two are needed")
         if len(self.classes_) > MOST_CLASSES:
-            raise ValueError(f"y has {len(self.classes_):,} classes; the limit is {MOST_CLASSES:,}")
+            raise ValueError(
+                f"y has {len(self.classes_):,} different labels; the limit is {MOST_CLASSES:,}. Is it continuous?"
+            )
+        check_classification_targets(labels)
         weights = compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
         if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
             raise ValueError(f"class_weight must be finite, not negative and not all zero: {self.class_weight}")

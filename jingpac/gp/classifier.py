@@ -36,7 +36,7 @@ from jingpac.gp.voting import Ballot
 # A class that `class_weight` shrinks below this many rows is never the answer.
 LEAST_ROWS, NEVER_FIRES = 0.01, np.array([XOR, 0, 0], np.int32)
 BUDGETS = {
-    "guided": {"population_size": 12, "generations": 20, "crossover_rate": 0.3, "n_steps": 4000},
+    "guided": {"population_size": 12, "generations": 20, "crossover_rate": 0.3, "n_steps": 3000},
     "classic": {"population_size": 500, "generations": 100, "crossover_rate": 0.9, "n_steps": 1},
     "committee": {"population_size": 1, "generations": 9, "crossover_rate": 0.3, "n_steps": 120},
 }
@@ -71,7 +71,7 @@ class GPClassifier(Classifier):
     gate_cost : float, default=1.0
         Guided search: scales the price of a gate. More gives smaller circuits, less a closer fit.
     n_steps : int, optional
-        Guided search: steps in each burst, by default 4000, or 120 in a committee.
+        Guided search: steps in each burst, by default 3000, or 120 in a committee.
     n_flips : int, optional
         Guided search on a table of bits: also train on copies with this many bits flipped. By default it
         follows how far apart the classes lie; 0 turns it off.

@@ -47,7 +47,7 @@ class Recipe:
     max_depth: int = 17
     max_gates: int | None = None
     gate_cost: float = 1.0
-    n_steps: int = 4000
+    n_steps: int = 3000
 
     def __post_init__(self) -> None:
         check_choice("search", self.search, START_HEIGHTS)
