@@ -11,7 +11,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 
-from jingpac.core.estimator import Classifier, ClassWeight, Estimator
+from jingpac.core.estimator import Classifier, ClassWeight, Estimator, stores_parameters
 from jingpac.core.files import PathLike
 from jingpac.core.parameters import check_count
 from jingpac.core.randomness import Seed
@@ -34,6 +34,7 @@ def _fallback_gives_probabilities(hybrid: "HybridClassifier") -> bool:
     return hasattr(getattr(hybrid, "fallback_", hybrid._part("fallback")), "predict_proba")
 
 
+@stores_parameters
 class HybridClassifier(Classifier):
     """Evolved circuits answer the rows where exactly one program fires; a fallback gets only the rest.
 
@@ -65,28 +66,15 @@ class HybridClassifier(Classifier):
     history_, stop_reason_, n_gates_ : those of `gp_`.
     """
 
-    def __init__(
-        self,
-        *,
-        gp: GPClassifier | None = None,
-        fallback: BaseEstimator | None = None,
-        image_shape: tuple[int, int] | None = None,
-        margin: int | None = None,
-        class_weight: ClassWeight = None,
-        checkpoint: PathLike | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: int = 0,
-    ) -> None:
-        self.gp = gp
-        self.fallback = fallback
-        self.image_shape = image_shape
-        self.margin = margin
-        self.class_weight = class_weight
-        self.checkpoint = checkpoint
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    gp: GPClassifier | None = None
+    fallback: BaseEstimator | None = None
+    image_shape: tuple[int, int] | None = None
+    margin: int | None = None
+    class_weight: ClassWeight = None
+    checkpoint: PathLike | None = None
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: int = 0
 
     def _part(self, name: str) -> Any:
         part = getattr(self, name)

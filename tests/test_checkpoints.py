@@ -18,8 +18,8 @@ from sklearn.model_selection import cross_val_score
 
 import jingpac
 from jingpac import GPClassifier, HybridClassifier, LSystemClassifier, ThresholdGrader
+from jingpac.core.fingerprint import fingerprint
 from jingpac.evolution import Interrupted, checkpoint, select_tournament
-from jingpac.evolution.fingerprint import fingerprint
 from jingpac.evolution.run import Run
 
 _rng = np.random.default_rng(0)
@@ -203,6 +203,10 @@ def defined(source):
         "def helper(size=%d): pass\ndef configure(toolbox): helper()",
         "from functools import partial\nconfigure = partial(print, end=%d)",
         "class Own:\n def __call__(self, toolbox): return %d\nconfigure = Own()",
+        "class Own:\n RATE = %d\n def __call__(self, toolbox): return self.RATE\nconfigure = Own()",
+        "class Own:\n def fit(self): return %d\n def get_params(self, deep): return {}\nconfigure = Own()",
+        "import functools\nconfigure = functools.cache(lambda toolbox: %d)",
+        "import numba\nconfigure = numba.njit(lambda toolbox: %d)",
         "import numpy\nweights = numpy.full(5000, 1.0)\nweights[2500] = %d\nconfigure = lambda toolbox: weights",
         "from random import random, gauss\nfrom numpy.random import rand\nconfigure = [random, gauss, rand, %d]",
         "import jingpac\nconfigure = lambda toolbox: (model, %d)\nmodel = jingpac.GPClassifier(configure=configure)",

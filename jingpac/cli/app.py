@@ -1,7 +1,6 @@
 """The commands and their options. Each imports its work only when it runs, so that help is instant."""
 
 import gc
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 import jingpac
+from jingpac.core.text import USER_ERRORS, error_line
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -182,8 +182,5 @@ def main() -> None:
     gc.set_threshold(50_000)  # The libraries make a million objects as they load, and none is garbage.
     try:
         app(prog_name="jingpac")
-    except (ValueError, OSError, MemoryError) as error:
-        message = str(error) or "not enough memory"
-        if isinstance(error, OSError) and error.filename:
-            message = f"{os.fsdecode(error.filename)}: {error.strerror}"
-        sys.exit("jingpac: " + " ".join(message.split()))
+    except USER_ERRORS as error:
+        sys.exit(f"jingpac: {error_line(error)}")

@@ -1,6 +1,7 @@
 """What every estimator does alike: checking data, ending a fit, and storing the common part of a model."""
 
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,15 @@ from jingpac.core.validation import check_finite
 
 ClassWeight = dict[Any, float] | str | None
 
+Model = TypeVar("Model")
+
 MOST_CLASSES, MOST_COLUMNS = 1000, 100_000
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def stores_parameters(estimator: type[Model]) -> type[Model]:
+    """Make the annotated attributes the arguments of a constructor that only stores them, as scikit-learn asks."""
+    return dataclass(estimator, kw_only=True, eq=False, repr=False, match_args=False)
 
 
 class Estimator(BaseEstimator):

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 
 def check_count(name: str, value: Any, least: int = 1, *, optional: bool = False) -> None:
     if value is None and optional:
@@ -39,3 +41,8 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
 def check_function(name: str, value: Any) -> None:
     if value is not None and not callable(value):
         raise ValueError(f"{name} must be a function or None, not {value!r}")
+
+
+def check_switch(name: str, value: object) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r}")

@@ -1,10 +1,14 @@
 """Text from a file, and for a terminal or a spreadsheet."""
 
+import os
 import shutil
 import textwrap
+from collections.abc import Iterable
+from difflib import get_close_matches
 
 from charset_normalizer import from_bytes
 
+USER_ERRORS = ValueError, OSError, MemoryError
 FORMULA_STARTS = "=", "+", "-", "@", "\t", "\r", "'"
 
 
@@ -35,3 +39,21 @@ def indented(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def excerpt(text: object) -> str:
+    """A value, quoted and short enough for a one-line message."""
+    text = str(text)
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def did_you_mean(word: str, known: Iterable[str], likeness: float = 0.6) -> str:
+    return "".join(f"; did you mean {excerpt(near)}?" for near in get_close_matches(word, list(known), 1, likeness))
+
+
+def error_line(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{os.fsdecode(error.filename)}: {error.strerror}"
+    if not isinstance(error, USER_ERRORS):
+        return repr(error)
+    return " ".join(str(error).split()) or "not enough memory"

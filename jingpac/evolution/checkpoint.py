@@ -14,9 +14,9 @@ from typing import Any
 
 import jingpac
 from jingpac.core.files import PathLike, write_text
+from jingpac.core.fingerprint import fingerprint, telling_parameters
 from jingpac.core.randomness import own_rng
 from jingpac.core.stored import Document, stored_count
-from jingpac.evolution.fingerprint import fingerprint, telling_parameters
 from jingpac.evolution.run import Run
 from jingpac.evolution.snapshot import Codec, Snapshot, restore
 

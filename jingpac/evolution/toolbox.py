@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from functools import partial
 from random import Random
 from typing import Any
 
 from deap.base import Toolbox
 
+from jingpac.core.parameters import check_function
 from jingpac.core.randomness import GLOBAL_RNG, drawing_from
 from jingpac.evolution.selection import Individual
 
@@ -51,3 +53,17 @@ def base_toolbox(problem: Any, evaluate: BatchEvaluator) -> Toolbox:
     toolbox.register("map", batch_map)
     toolbox.register("population", new_population, toolbox)
     return toolbox
+
+
+def configured(toolbox: Toolbox, configure: Callable[[Toolbox], Any] | None) -> set[str]:
+    """Let the user change the toolbox, and return the names that they registered."""
+    check_function("configure", configure)
+    before = dict(vars(toolbox))
+    if configure:
+        configure(toolbox)
+    changed = {name for name, entry in vars(toolbox).items() if entry is not before.get(name)}
+    if "evaluate" in changed and "improve" in before:
+        raise ValueError('guided search has its own objective; to register `evaluate`, use search="classic"')
+    if changed & {"individual", "population"} and "clone" not in changed:
+        toolbox.register("clone", deepcopy)  # Their individuals may carry more than a fitness.
+    return changed

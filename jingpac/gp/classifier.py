@@ -8,9 +8,9 @@ import numpy as np
 from deap.base import Toolbox
 from numpy.typing import ArrayLike, NDArray
 
-from jingpac.core.estimator import Classifier, ClassWeight
+from jingpac.core.estimator import Classifier, ClassWeight, stores_parameters
 from jingpac.core.files import PathLike
-from jingpac.core.parameters import check_choice, check_count, check_function, check_number
+from jingpac.core.parameters import check_choice, check_count, check_number
 from jingpac.core.randomness import Seed
 from jingpac.core.stored import Document, stored_count
 from jingpac.core.text import counted, indented, printable
@@ -42,6 +42,7 @@ BUDGETS = {
 }
 
 
+@stores_parameters
 class GPClassifier(Classifier):
     """Evolves one Boolean program per class, and compiles them into a circuit.
 
@@ -142,82 +143,42 @@ class GPClassifier(Classifier):
     ['yes']
     """
 
-    def __init__(
-        self,
-        *,
-        search: str = "guided",
-        n_programs: int = 1,
-        max_gates: int | None = None,
-        image_shape: tuple[int, int] | None = None,
-        margin: int | None = None,
-        functions: Sequence[str] = DEFAULT_FUNCTIONS,
-        max_depth: int = 17,
-        fitness: str = "weighted",
-        miss_weight: float | None = None,
-        gate_cost: float = 1.0,
-        n_steps: int | None = None,
-        n_flips: int | None = None,
-        selection: str = "tournament",
-        tournament_size: int = 7,
-        cutoff: float | None = None,
-        proportion: float = 0.8,
-        node_choice: str = "koza",
-        crossover_rate: float | None = None,
-        mutation_rate: float = 0.1,
-        n_elites: int = 1,
-        population_size: int | None = None,
-        generations: int | None = None,
-        n_islands: int = 1,
-        migration_interval: int = 10,
-        n_migrants: int = 2,
-        patience: int | None = None,
-        fitness_goal: float | None = None,
-        max_evaluations: int | None = None,
-        max_time: float | None = None,
-        configure: Callable[[Toolbox], Any] | None = None,
-        callback: Callback | None = None,
-        class_weight: ClassWeight = None,
-        checkpoint: PathLike | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: int = 0,
-    ) -> None:
-        self.search = search
-        self.n_programs = n_programs
-        self.max_gates = max_gates
-        self.image_shape = image_shape
-        self.margin = margin
-        self.functions = functions
-        self.max_depth = max_depth
-        self.fitness = fitness
-        self.miss_weight = miss_weight
-        self.gate_cost = gate_cost
-        self.n_steps = n_steps
-        self.n_flips = n_flips
-        self.selection = selection
-        self.tournament_size = tournament_size
-        self.cutoff = cutoff
-        self.proportion = proportion
-        self.node_choice = node_choice
-        self.crossover_rate = crossover_rate
-        self.mutation_rate = mutation_rate
-        self.n_elites = n_elites
-        self.population_size = population_size
-        self.generations = generations
-        self.n_islands = n_islands
-        self.migration_interval = migration_interval
-        self.n_migrants = n_migrants
-        self.patience = patience
-        self.fitness_goal = fitness_goal
-        self.max_evaluations = max_evaluations
-        self.max_time = max_time
-        self.configure = configure
-        self.callback = callback
-        self.class_weight = class_weight
-        self.checkpoint = checkpoint
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    search: str = "guided"
+    n_programs: int = 1
+    max_gates: int | None = None
+    image_shape: tuple[int, int] | None = None
+    margin: int | None = None
+    functions: Sequence[str] = DEFAULT_FUNCTIONS
+    max_depth: int = 17
+    fitness: str = "weighted"
+    miss_weight: float | None = None
+    gate_cost: float = 1.0
+    n_steps: int | None = None
+    n_flips: int | None = None
+    selection: str = "tournament"
+    tournament_size: int = 7
+    cutoff: float | None = None
+    proportion: float = 0.8
+    node_choice: str = "koza"
+    crossover_rate: float | None = None
+    mutation_rate: float = 0.1
+    n_elites: int = 1
+    population_size: int | None = None
+    generations: int | None = None
+    n_islands: int = 1
+    migration_interval: int = 10
+    n_migrants: int = 2
+    patience: int | None = None
+    fitness_goal: float | None = None
+    max_evaluations: int | None = None
+    max_time: float | None = None
+    configure: Callable[[Toolbox], Any] | None = None
+    callback: Callback | None = None
+    class_weight: ClassWeight = None
+    checkpoint: PathLike | None = None
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: int = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         table, classes, class_weights = self._check_training_data(X, y)
@@ -264,7 +225,6 @@ class GPClassifier(Classifier):
     def _recipe_and_settings(self) -> tuple[Recipe, Settings]:
         check_choice("search", self.search, ("guided", "classic"))
         check_count("n_flips", self.n_flips, 0, optional=True)
-        check_function("configure", self.configure)
         if self.n_programs > 1 and self.search != "guided":
             raise ValueError('n_programs above 1 needs search="guided": committees are boosted by the guided step')
         budget = dict(BUDGETS["committee" if self.n_programs > 1 else self.search])

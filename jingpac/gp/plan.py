@@ -96,8 +96,7 @@ class Plan:
             toolboxes.append(toolbox_for(self.table, pset, label, recipe, class_weights))
             if seeds[label] and not in_committee:
                 start_from(toolboxes[-1], seeds[label])
-            if configure:
-                configure_within_limits(toolboxes[-1], configure, recipe)
+            configure_within_limits(toolboxes[-1], configure, recipe)
         if not in_committee:
             return toolboxes
         all_gates = min(self.spare_gates or 0, (recipe.limits.max_gates + 1) * self.ballot.n_members - 1)

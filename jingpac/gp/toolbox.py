@@ -15,7 +15,7 @@ from jingpac.core.parameters import check_choice, check_count, check_number, che
 from jingpac.core.randomness import GLOBAL_RNG, drawing_from
 from jingpac.core.validation import check_bits
 from jingpac.evolution.selection import selection
-from jingpac.evolution.toolbox import base_toolbox
+from jingpac.evolution.toolbox import base_toolbox, configured
 from jingpac.gp.limits import UNLIMITED, Limits, limited
 from jingpac.gp.operators import NODE_CHOICES, ramped_half_and_half, subtree_crossover, subtree_mutation
 from jingpac.gp.primitives import DEFAULT_FUNCTIONS, Program, primitive_set
@@ -143,17 +143,11 @@ def _seeded_population(population: Any, seeds: list[Program], n: int, *, rng: Ra
 
 def configure_within_limits(toolbox: Toolbox, configure: Any, recipe: Recipe) -> None:
     """Let the user change the toolbox, and hold what they register to the same limits."""
-    before = dict(vars(toolbox))
-    configure(toolbox)
-    changed = {name for name, entry in vars(toolbox).items() if entry is not before.get(name)}
-    if "evaluate" in changed and recipe.search == "guided":
-        raise ValueError('guided search has its own objective; to register `evaluate`, use search="classic"')
+    changed = configured(toolbox, configure)
     for name in changed & {"mate", "mutate"}:
         toolbox.register(name, limited(getattr(toolbox, name), *recipe.limits))
     if changed & {"individual", "population"}:
         toolbox.register("population", _checked_population, toolbox.population, recipe.limits)
-    if changed & {"individual", "population"} and "clone" not in changed:
-        toolbox.register("clone", deepcopy)  # Their individuals may carry more than a fitness.
 
 
 def _checked_population(population: Any, limits: Limits, n: int, *, rng: Random = GLOBAL_RNG) -> list[Program]:

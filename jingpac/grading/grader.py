@@ -8,9 +8,9 @@ from deap.base import Toolbox
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from jingpac.core.estimator import Classifier, ClassWeight
+from jingpac.core.estimator import Classifier, ClassWeight, stores_parameters
 from jingpac.core.files import PathLike
-from jingpac.core.parameters import check_choice, check_count, check_function, check_positive
+from jingpac.core.parameters import check_choice, check_count, check_positive
 from jingpac.core.randomness import Seed
 from jingpac.core.stored import Document, stored_count
 from jingpac.core.text import counted
@@ -25,6 +25,7 @@ from jingpac.grading.table import csv_text, limits_frame, measure_names
 from jingpac.grading.toolbox import configure_with_repair, toolbox_for
 
 
+@stores_parameters
 class ThresholdGrader(Classifier):
     """Finds, for each measure and grade, the limit that a reading must stay within.
 
@@ -110,68 +111,35 @@ class ThresholdGrader(Classifier):
     [[7.0], [17.0]]
     """
 
-    def __init__(
-        self,
-        *,
-        search: str = "guided",
-        n_cameras: int = 1,
-        rule: str = "all",
-        grade_order: Sequence[Any] | None = None,
-        directions: Any = None,
-        cost: ArrayLike | None = None,
-        limit_cost: float | None = None,
-        start: Any = None,
-        change_cost: float | None = None,
-        locked: Any = None,
-        command: Sequence[str] | None = None,
-        command_timeout: float = 60.0,
-        n_steps: int | None = None,
-        population_size: int | None = None,
-        generations: int | None = None,
-        diversify_after: int | None = None,
-        n_restarts: int = 0,
-        n_islands: int = 1,
-        patience: int | None = None,
-        fitness_goal: float | None = None,
-        max_evaluations: int | None = None,
-        max_time: float | None = None,
-        configure: Callable[[Toolbox], Any] | None = None,
-        callback: Callback | None = None,
-        class_weight: ClassWeight = None,
-        checkpoint: PathLike | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: int = 0,
-    ) -> None:
-        self.search = search
-        self.n_cameras = n_cameras
-        self.rule = rule
-        self.grade_order = grade_order
-        self.directions = directions
-        self.cost = cost
-        self.limit_cost = limit_cost
-        self.start = start
-        self.change_cost = change_cost
-        self.locked = locked
-        self.command = command
-        self.command_timeout = command_timeout
-        self.n_steps = n_steps
-        self.population_size = population_size
-        self.generations = generations
-        self.diversify_after = diversify_after
-        self.n_restarts = n_restarts
-        self.n_islands = n_islands
-        self.patience = patience
-        self.fitness_goal = fitness_goal
-        self.max_evaluations = max_evaluations
-        self.max_time = max_time
-        self.configure = configure
-        self.callback = callback
-        self.class_weight = class_weight
-        self.checkpoint = checkpoint
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    search: str = "guided"
+    n_cameras: int = 1
+    rule: str = "all"
+    grade_order: Sequence[Any] | None = None
+    directions: Any = None
+    cost: ArrayLike | None = None
+    limit_cost: float | None = None
+    start: Any = None
+    change_cost: float | None = None
+    locked: Any = None
+    command: Sequence[str] | None = None
+    command_timeout: float = 60.0
+    n_steps: int | None = None
+    population_size: int | None = None
+    generations: int | None = None
+    diversify_after: int | None = None
+    n_restarts: int = 0
+    n_islands: int = 1
+    patience: int | None = None
+    fitness_goal: float | None = None
+    max_evaluations: int | None = None
+    max_time: float | None = None
+    configure: Callable[[Toolbox], Any] | None = None
+    callback: Callback | None = None
+    class_weight: ClassWeight = None
+    checkpoint: PathLike | None = None
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: int = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         toolbox = self._toolbox(X, y)
@@ -201,7 +169,6 @@ class ThresholdGrader(Classifier):
         check_count("n_cameras", self.n_cameras)
         check_count("n_steps", self.n_steps, optional=True)
         check_positive("command_timeout", self.command_timeout)
-        check_function("configure", self.configure)
         if self.command is not None and self.search == "guided":
             raise ValueError('guided search has its own objective; to use `command`, set search="classic"')
         problem, evaluate = prepare(self, *self._check_training_data(X, y)), None
@@ -209,8 +176,7 @@ class ThresholdGrader(Classifier):
             labels = self.classes_[problem.layout.class_indices].tolist()
             evaluate = ExternalFitness(problem, labels, self.command, self.command_timeout, self.n_jobs)
         toolbox = toolbox_for(problem, steps_per_burst(self, problem), evaluate)
-        if self.configure:
-            configure_with_repair(toolbox, self.configure)
+        configure_with_repair(toolbox, self.configure)
         return toolbox
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -288,3 +254,14 @@ class ThresholdGrader(Classifier):
             raise ValueError("old_rule must have the cameras of rule")
         self.n_evaluations_ = stored_count(document, "n_evaluations")
         self.n_guided_steps_ = stored_count(document, "n_guided_steps")
+
+
+def make_toolbox(X: ArrayLike, y: ArrayLike, n_cameras: int = 1, **settings: Any) -> Toolbox:
+    """A toolbox for the limits that grade the readings `X` as `y`.
+
+    It runs under `jingpac.evolve` and under DEAP's own algorithms. `settings` are those of `ThresholdGrader`,
+    with `search="classic"` as the default; `"guided"` adds `improve`, which `evolve` calls.
+    `toolbox.problem.errors(genome)` gives errors by row, and `toolbox.problem.literal_rule(genome)` the rule.
+    """
+    settings.setdefault("search", "classic")
+    return ThresholdGrader(n_cameras=n_cameras, **settings)._toolbox(X, y)

@@ -1,17 +1,15 @@
 """The DEAP toolbox that evolves a table of limits."""
 
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from random import Random
 from typing import Any
 
 import numpy as np
 from deap.base import Toolbox
-from numpy.typing import ArrayLike
 
 from jingpac.core.randomness import GLOBAL_RNG
 from jingpac.evolution.selection import select_best
-from jingpac.evolution.toolbox import BatchEvaluator, FitnessValues, base_toolbox, new_population
+from jingpac.evolution.toolbox import BatchEvaluator, FitnessValues, base_toolbox, configured, new_population
 from jingpac.grading.operators import Genome, Repairing, one_gene_mutation, random_genome, repair, uniform_crossover
 from jingpac.grading.problem import GradingProblem
 
@@ -22,19 +20,6 @@ class TableFitness(BatchEvaluator):
 
     def many(self, individuals: Sequence[Genome]) -> list[FitnessValues]:
         return [(value,) for value in self.problem.fitness(individuals).tolist()]
-
-
-def make_toolbox(X: ArrayLike, y: ArrayLike, n_cameras: int = 1, **settings: Any) -> Toolbox:
-    """A toolbox for the limits that grade the readings `X` as `y`.
-
-    It runs under `jingpac.evolve` and under DEAP's own algorithms. `settings` are those of `ThresholdGrader`,
-    with `search="classic"` as the default; `"guided"` adds `improve`, which `evolve` calls.
-    `toolbox.problem.errors(genome)` gives errors by row, and `toolbox.problem.literal_rule(genome)` the rule.
-    """
-    from jingpac.grading.grader import ThresholdGrader  # It checks the data, and builds on this module.
-
-    settings.setdefault("search", "classic")
-    return ThresholdGrader(n_cameras=n_cameras, **settings)._toolbox(X, y)
 
 
 def toolbox_for(problem: GradingProblem, n_steps: int | None, evaluate: BatchEvaluator | None = None) -> Toolbox:
@@ -76,16 +61,7 @@ def improve(genome: Genome, *, problem: GradingProblem, n_steps: int, rng: Rando
     return repair(genome, problem)
 
 
-def configure_with_repair(toolbox: Toolbox, configure: Callable[[Toolbox], Any]) -> None:
+def configure_with_repair(toolbox: Toolbox, configure: Callable[[Toolbox], Any] | None) -> None:
     """Let the user change the toolbox, and hold what they register to the order of the limits."""
-    guided, before = hasattr(toolbox, "improve"), dict(vars(toolbox))
-    configure(toolbox)
-    for name, entry in list(vars(toolbox).items()):
-        if entry is before.get(name):
-            continue
-        if name == "evaluate" and guided:
-            raise ValueError('guided search has its own objective; to register `evaluate`, use search="classic"')
-        if name in ("mate", "mutate", "population"):
-            toolbox.register(name, Repairing(entry, toolbox.problem))
-        if name in ("individual", "population") and toolbox.clone is before["clone"]:
-            toolbox.register("clone", deepcopy)
+    for name in configured(toolbox, configure) & {"mate", "mutate", "population"}:
+        toolbox.register(name, Repairing(getattr(toolbox, name), toolbox.problem))

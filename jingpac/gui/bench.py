@@ -9,7 +9,8 @@ from typing import Any
 
 from sklearn.base import clone
 
-from jingpac.gui.run import Job, Run, reason_for
+from jingpac.core.text import error_line
+from jingpac.gui.run import Job, Run
 from jingpac.io.parameters import DEFAULT_MODEL
 from jingpac.io.registry import model_class
 
@@ -51,7 +52,7 @@ class Bench:
 
     def explain(self, error: BaseException) -> str:
         """An error's message, with uploads called by their own names."""
-        message = reason_for(error)
+        message = error_line(error)
         for folder in self.folder.iterdir():
             message = message.replace(f"{folder}{os.sep}", "")
         return message

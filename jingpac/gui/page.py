@@ -9,11 +9,10 @@ from pathlib import Path
 from nicegui import events, ui
 
 import jingpac
-from jingpac.core.text import counted
+from jingpac.core.text import USER_ERRORS, counted
 from jingpac.gui.bench import Bench
 from jingpac.gui.form import FIELD, Form
 from jingpac.gui.progress import COLOURS, Progress
-from jingpac.gui.run import USER_ERRORS
 from jingpac.io import Data, read_data
 from jingpac.io.parameters import apply_parameters, parameters_as_toml, parse_parameters
 from jingpac.io.registry import MODELS, model_class, model_name

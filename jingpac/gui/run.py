@@ -11,6 +11,7 @@ from typing import Any
 
 import jingpac
 from jingpac.core.stopping import INTERRUPTED
+from jingpac.core.text import USER_ERRORS
 from jingpac.evolution.run import Generation
 from jingpac.export import export_model
 from jingpac.io import Data, read_data, save
@@ -20,7 +21,6 @@ from jingpac.io.settings import set_parameter
 MODEL_FILE, REPORT_FILE = "model.json", "report.html"
 EXPORTS = {"model.h": "C", "model.v": "Verilog", "model.aig": "AIGER", "model.py": "Python", "model.csv": "Limits"}
 ERRORS = {"error": "training", "validation_error": "validation"}
-USER_ERRORS = ValueError, OSError, MemoryError
 
 
 @dataclass(frozen=True)
@@ -128,12 +128,6 @@ class Run:
                 notes = export_model(model, self.folder / name).notes
                 self.notes = self.notes + [f"{label}: {note}" for note in notes]
                 self.files = self.files | {name: label}
-
-
-def reason_for(error: BaseException) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return str(error) if isinstance(error, ValueError) else repr(error)
 
 
 def _complete_parameters(model: Any, data: Data) -> None:

@@ -2,8 +2,9 @@
 
 import re
 
+from jingpac.core.text import excerpt
 from jingpac.io.records import Records
-from jingpac.io.table import Table, excerpt
+from jingpac.io.table import Table
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+(?:'((?:[^'\\]|\\.)*)'|"([^"]*)"|([^\s{]+))\s*(\S.*)""", re.IGNORECASE)
 _DATA = re.compile(r"^[ \t]*@data[ \t]*(?:%.*)?$", re.IGNORECASE | re.MULTILINE)

@@ -6,8 +6,9 @@ import zlib
 import numpy as np
 import pandas as pd
 
+from jingpac.core.text import excerpt
 from jingpac.io.limits import check_shape, check_unpacked_size
-from jingpac.io.table import Table, excerpt, pixel_names
+from jingpac.io.table import Table, pixel_names
 
 
 def read_npz(path: str, split: str | None) -> Table:

@@ -8,8 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from jingpac.core.schema import InputSchema
+from jingpac.core.text import excerpt
 from jingpac.io.limits import check_shape
-from jingpac.io.table import Table, excerpt
+from jingpac.io.table import Table
 
 MOST_CATEGORIES = 1000
 FEWEST_NUMBERED_ROWS = 12

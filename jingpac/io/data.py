@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,11 @@ from numpy.typing import NDArray
 from jingpac.core.files import PathLike
 from jingpac.core.parameters import check_choice, check_count, check_number
 from jingpac.core.schema import POLARITIES, InputSchema
+from jingpac.core.text import did_you_mean, excerpt
 from jingpac.io import cells as convert
 from jingpac.io.formats import open_table
 from jingpac.io.images import DEFAULT_GRID, holds_images, read_images
-from jingpac.io.table import Table, excerpt
+from jingpac.io.table import Table
 
 MOST_GRID_SIDE = 128
 USUAL_TARGETS = ("class", "label", "target", "grade")
@@ -227,5 +227,4 @@ def _find(name: str, names: list[str], table: Table, purpose: str) -> int:
     alike = np.flatnonzero([other.casefold() == name.casefold() for other in names])
     if len(alike) == 1:
         return int(alike[0])
-    hint = "".join(f"; did you mean {excerpt(near)}?" for near in get_close_matches(name, names, 1, 0.75))
-    raise ValueError(f"{table.path}: no column {excerpt(name)}, {purpose}{hint}")
+    raise ValueError(f"{table.path}: no column {excerpt(name)}, {purpose}{did_you_mean(name, names, 0.75)}")

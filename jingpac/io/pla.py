@@ -5,8 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
+from jingpac.core.text import excerpt
 from jingpac.io.limits import MOST_CELLS
-from jingpac.io.table import Table, excerpt
+from jingpac.io.table import Table
 
 MOST_INPUTS_LISTED_IN_FULL = 20
 _CUBE = re.compile(r"[01\-2]+[01\-2~34]")

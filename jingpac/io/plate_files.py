@@ -17,7 +17,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from jingpac.io.table import Table, excerpt, pixel_names
+from jingpac.core.text import excerpt
+from jingpac.io.table import Table, pixel_names
 
 REDUCED_SHAPE, REDUCED_BITS = (7, 4), 28
 EXTENDED_SHAPE, ROWS_PER_WORD = (13, 8), (3, 3, 3, 4)

@@ -5,9 +5,9 @@ import re
 import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
-from difflib import get_close_matches
 from typing import Any
 
+from jingpac.core.text import did_you_mean
 from jingpac.io.registry import MODELS, model_class
 from jingpac.io.specs import Parameter, parameters_of
 
@@ -59,11 +59,6 @@ def class_named(name: Any) -> Any:
     if isinstance(name, str) and name not in MODELS and (hint := did_you_mean(name, MODELS)):
         raise ValueError(f"there is no model {name!r}{hint}")
     return model_class(name)
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    near = get_close_matches(word, list(known), 1)
-    return f"; did you mean {near[0]!r}?" if near else ""
 
 
 def value_from_text(text: str) -> Any:

@@ -40,9 +40,3 @@ class Table:
 
 def pixel_names(shape: tuple[int, int]) -> list[str]:
     return [f"r{row}c{column}" for row in range(shape[0]) for column in range(shape[1])]
-
-
-def excerpt(text: object) -> str:
-    """A value, quoted and short enough for a one-line message."""
-    text = str(text)
-    return repr(text if len(text) <= 40 else text[:37] + "...")

@@ -8,9 +8,10 @@ from dataclasses import replace
 import pandas as pd
 from python_calamine import CalamineError
 
+from jingpac.core.text import excerpt
 from jingpac.io.delimited import read_delimited
 from jingpac.io.limits import MOST_SHEET_CELLS, check_unpacked_size
-from jingpac.io.table import Table, excerpt
+from jingpac.io.table import Table
 
 SUFFIXES = ".xlsx", ".xlsm", ".xls"
 CLEAR_MAJORITY = 5  # A sheet is the data if it has this many times the numbers of any other.

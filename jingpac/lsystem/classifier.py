@@ -11,9 +11,9 @@ from deap.base import Toolbox
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from jingpac.core.estimator import ClassWeight
+from jingpac.core.estimator import ClassWeight, stores_parameters
 from jingpac.core.files import PathLike
-from jingpac.core.parameters import check_count, check_function, check_number
+from jingpac.core.parameters import check_count, check_number
 from jingpac.core.randomness import Seed
 from jingpac.core.stopping import INTERRUPTED
 from jingpac.core.stored import Document, stored_count, stored_floats
@@ -22,6 +22,7 @@ from jingpac.evolution.checkpoint import open_checkpoint
 from jingpac.evolution.loop import Callback, evolve_together
 from jingpac.evolution.run import Run
 from jingpac.evolution.settings import Settings
+from jingpac.evolution.toolbox import configured
 from jingpac.lsystem.code import to_graph
 from jingpac.lsystem.codec import GenomeCodec
 from jingpac.lsystem.front import Trial, pareto_front
@@ -56,6 +57,7 @@ class Grown(NamedTuple):
         return cls(grammar, network, float(stored_floats(document, "error", ())))
 
 
+@stores_parameters
 class LSystemClassifier(NetworkClassifier):
     """Evolves L-systems that grow small neural networks, and keeps the one with the least error for its size.
 
@@ -136,62 +138,32 @@ class LSystemClassifier(NetworkClassifier):
     <Network: 2 inputs, 1 hidden, 1 outputs, 5 links>
     """
 
-    def __init__(
-        self,
-        *,
-        unit_cost: float = 0.002,
-        link_cost: float | None = None,
-        max_hidden: int = 16,
-        n_folds: int | None = None,
-        n_starts: int | None = None,
-        max_epochs: int | None = None,
-        weight_decay: float | None = None,
-        population_size: int = 30,
-        generations: int = 30,
-        crossover_rate: float = 0.5,
-        mutation_rate: float = 0.9,
-        n_elites: int = 2,
-        n_islands: int = 1,
-        migration_interval: int = 10,
-        n_migrants: int = 2,
-        patience: int | None = 10,
-        fitness_goal: float | None = None,
-        max_evaluations: int | None = None,
-        max_time: float | None = None,
-        configure: Callable[[Toolbox], Any] | None = None,
-        callback: Callback | None = None,
-        class_weight: ClassWeight = None,
-        checkpoint: PathLike | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: int = 0,
-    ) -> None:
-        self.unit_cost = unit_cost
-        self.link_cost = link_cost
-        self.max_hidden = max_hidden
-        self.n_folds = n_folds
-        self.n_starts = n_starts
-        self.max_epochs = max_epochs
-        self.weight_decay = weight_decay
-        self.population_size = population_size
-        self.generations = generations
-        self.crossover_rate = crossover_rate
-        self.mutation_rate = mutation_rate
-        self.n_elites = n_elites
-        self.n_islands = n_islands
-        self.migration_interval = migration_interval
-        self.n_migrants = n_migrants
-        self.patience = patience
-        self.fitness_goal = fitness_goal
-        self.max_evaluations = max_evaluations
-        self.max_time = max_time
-        self.configure = configure
-        self.callback = callback
-        self.class_weight = class_weight
-        self.checkpoint = checkpoint
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    unit_cost: float = 0.002
+    link_cost: float | None = None
+    max_hidden: int = 16
+    n_folds: int | None = None
+    n_starts: int | None = None
+    max_epochs: int | None = None
+    weight_decay: float | None = None
+    population_size: int = 30
+    generations: int = 30
+    crossover_rate: float = 0.5
+    mutation_rate: float = 0.9
+    n_elites: int = 2
+    n_islands: int = 1
+    migration_interval: int = 10
+    n_migrants: int = 2
+    patience: int | None = 10
+    fitness_goal: float | None = None
+    max_evaluations: int | None = None
+    max_time: float | None = None
+    configure: Callable[[Toolbox], Any] | None = None
+    callback: Callback | None = None
+    class_weight: ClassWeight = None
+    checkpoint: PathLike | None = None
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: int = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         table, classes, class_weights = self._check_training_data(X, y)
@@ -200,9 +172,7 @@ class LSystemClassifier(NetworkClassifier):
         checkpoint, rng = open_checkpoint(self, self.checkpoint)
         problem = NetworkProblem(table, classes, class_weights, recipe, rng)
         toolbox = toolbox_for(problem)
-        check_function("configure", self.configure)
-        if self.configure:
-            self.configure(toolbox)
+        configured(toolbox, self.configure)
         (run,) = evolve_together(
             [toolbox],
             settings,

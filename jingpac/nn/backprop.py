@@ -6,12 +6,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from jingpac.core.estimator import ClassWeight
+from jingpac.core.estimator import ClassWeight, stores_parameters
 from jingpac.core.parameters import check_count
 from jingpac.core.randomness import Seed, own_rng
 from jingpac.nn.activations import activation_code
+from jingpac.nn.holdout import held_out_share, hold_out
 from jingpac.nn.losses import class_probabilities
-from jingpac.nn.models import NetworkClassifier, NetworkModel, NetworkRegressor, held_out_share, hold_out
+from jingpac.nn.models import NetworkClassifier, NetworkModel, NetworkRegressor
 from jingpac.nn.network import Network
 from jingpac.nn.start import input_scaling, randomise
 from jingpac.nn.stopping import Callback, Limits
@@ -68,45 +69,25 @@ ATTRIBUTES = """
     """
 
 
+@stores_parameters
 class Backprop(NetworkModel):
-    def __init__(
-        self,
-        *,
-        hidden_layer_sizes: Sequence[int] | int = (100,),
-        activation: str | Sequence[str] = "relu",
-        solver: str = "auto",
-        max_epochs: int | None = None,
-        error_goal: float | None = None,
-        learning_rate: float | None = None,
-        batch_size: int | None = None,
-        weight_decay: float | None = None,
-        input_noise: float | None = None,
-        early_stopping: bool = False,
-        validation_fraction: float = 0.2,
-        patience: int | None = None,
-        max_time: float | None = None,
-        callback: Callback | None = None,
-        check_every: int = 1,
-        random_state: Seed = None,
-        verbose: int = 0,
-    ) -> None:
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.solver = solver
-        self.max_epochs = max_epochs
-        self.error_goal = error_goal
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.weight_decay = weight_decay
-        self.input_noise = input_noise
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.max_time = max_time
-        self.callback = callback
-        self.check_every = check_every
-        self.random_state = random_state
-        self.verbose = verbose
+    hidden_layer_sizes: Sequence[int] | int = (100,)
+    activation: str | Sequence[str] = "relu"
+    solver: str = "auto"
+    max_epochs: int | None = None
+    error_goal: float | None = None
+    learning_rate: float | None = None
+    batch_size: int | None = None
+    weight_decay: float | None = None
+    input_noise: float | None = None
+    early_stopping: bool = False
+    validation_fraction: float = 0.2
+    patience: int | None = None
+    max_time: float | None = None
+    callback: Callback | None = None
+    check_every: int = 1
+    random_state: Seed = None
+    verbose: int = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike, X_val: ArrayLike | None = None, y_val: ArrayLike | None = None) -> Self:
         """`X_val` and `y_val` are validation rows of your own; they turn early stopping on."""
@@ -142,52 +123,12 @@ class BackpropRegressor(Backprop, NetworkRegressor):
 {PARAMETERS}{ATTRIBUTES}"""
 
 
+@stores_parameters
 class BackpropClassifier(Backprop, NetworkClassifier):
     __doc__ = f"""A multilayer perceptron that scales its own inputs. Its error is the mean cross-entropy.
 {PARAMETERS}{CLASS_WEIGHT}{ATTRIBUTES}"""
 
-    def __init__(
-        self,
-        *,
-        hidden_layer_sizes: Sequence[int] | int = (100,),
-        activation: str | Sequence[str] = "relu",
-        solver: str = "auto",
-        max_epochs: int | None = None,
-        error_goal: float | None = None,
-        learning_rate: float | None = None,
-        batch_size: int | None = None,
-        weight_decay: float | None = None,
-        input_noise: float | None = None,
-        early_stopping: bool = False,
-        validation_fraction: float = 0.2,
-        patience: int | None = None,
-        max_time: float | None = None,
-        callback: Callback | None = None,
-        check_every: int = 1,
-        class_weight: ClassWeight = None,
-        random_state: Seed = None,
-        verbose: int = 0,
-    ) -> None:
-        super().__init__(
-            hidden_layer_sizes=hidden_layer_sizes,
-            activation=activation,
-            solver=solver,
-            max_epochs=max_epochs,
-            error_goal=error_goal,
-            learning_rate=learning_rate,
-            batch_size=batch_size,
-            weight_decay=weight_decay,
-            input_noise=input_noise,
-            early_stopping=early_stopping,
-            validation_fraction=validation_fraction,
-            patience=patience,
-            max_time=max_time,
-            callback=callback,
-            check_every=check_every,
-            random_state=random_state,
-            verbose=verbose,
-        )
-        self.class_weight = class_weight
+    class_weight: ClassWeight = None
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         return class_probabilities(self._scores(X))

@@ -1,6 +1,5 @@
 """What the network estimators share: preparing rows, predicting from `network_`, and storing it."""
 
-from random import Random
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,6 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import Tags, check_array
 
 from jingpac.core.estimator import Classifier, Estimator
-from jingpac.core.parameters import check_number
 from jingpac.core.stored import Document, stored_array, stored_floats
 from jingpac.core.validation import kernel_table
 from jingpac.core.vectors import Floats
@@ -18,7 +16,6 @@ from jingpac.nn.network import Network
 from jingpac.nn.text import describe_network, network_size
 from jingpac.nn.training import Rows
 
-FEWEST_HELD_OUT = 8  # Fewer rows than this say nothing about overfitting.
 LARGEST_TARGET = 1e150  # Its square is still finite.
 
 
@@ -178,29 +175,3 @@ def _numeric_targets(y: ArrayLike) -> NDArray[np.float64]:
     if np.abs(values).max() > LARGEST_TARGET:
         raise ValueError(f"y has values beyond {LARGEST_TARGET:g}; scale it down")
     return values.reshape(len(values), -1)
-
-
-def check_switch(name: str, value: object) -> None:
-    if not isinstance(value, bool | np.bool_):
-        raise ValueError(f"{name} must be True or False, not {value!r}")
-
-
-def held_out_share(early_stopping: bool, validation_fraction: float) -> float:
-    check_switch("early_stopping", early_stopping)
-    check_number("validation_fraction", validation_fraction, 0.01, 0.9)
-    return validation_fraction if early_stopping else 0.0
-
-
-def hold_out(rows: Rows, share: float, rng: Random) -> tuple[Rows, Rows | None]:
-    """Split off a share of each class, rounded down. A table that is too small stays whole."""
-    if not share:
-        return rows, None
-    classes, order = rows.labels.classes, np.random.default_rng(rng.getrandbits(64)).permutation(len(rows.X))
-    order, counts = order[np.argsort(classes[order], kind="stable")], np.bincount(classes)
-    held = (
-        np.arange(len(order)) - (counts.cumsum() - counts)[classes[order]]
-        < (share * counts).astype(int)[classes[order]]
-    )
-    if np.count_nonzero(rows.labels.row_weights[order[held]]) < FEWEST_HELD_OUT:
-        return rows, None
-    return rows.take(np.sort(order[~held])), rows.take(np.sort(order[held]))

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jingpac.core.estimator import ClassWeight
+from jingpac.core.estimator import ClassWeight, stores_parameters
 from jingpac.core.kernel import kernel
 from jingpac.core.parameters import check_choice, check_count
 from jingpac.core.randomness import Seed, own_rng
@@ -22,6 +22,7 @@ from jingpac.nn.stopping import Callback, Limits, Training
 from jingpac.nn.training import Rows
 
 
+@stores_parameters
 class PerceptronClassifier(NetworkClassifier):
     """One layer, corrected on each mistake until it makes none. Its error is the share of rows that are wrong.
 
@@ -51,26 +52,14 @@ class PerceptronClassifier(NetworkClassifier):
     stop_reason_ : "error_goal" if the classes were separated.
     """
 
-    def __init__(
-        self,
-        *,
-        solver: str = "averaged",
-        max_epochs: int = 100,
-        patience: int | None = None,
-        max_time: float | None = None,
-        callback: Callback | None = None,
-        class_weight: ClassWeight = None,
-        random_state: Seed = None,
-        verbose: int = 0,
-    ) -> None:
-        self.solver = solver
-        self.max_epochs = max_epochs
-        self.patience = patience
-        self.max_time = max_time
-        self.callback = callback
-        self.class_weight = class_weight
-        self.random_state = random_state
-        self.verbose = verbose
+    solver: str = "averaged"
+    max_epochs: int = 100
+    patience: int | None = None
+    max_time: float | None = None
+    callback: Callback | None = None
+    class_weight: ClassWeight = None
+    random_state: Seed = None
+    verbose: int = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         (table, labels), rng = self._training_rows(X, y), own_rng(self.random_state)

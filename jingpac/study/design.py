@@ -16,10 +16,11 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, Str
 
 from jingpac.core.estimator import Estimator
 from jingpac.core.files import PathLike
+from jingpac.core.fingerprint import file_content, fingerprint
 from jingpac.core.parameters import check_count, check_number
 from jingpac.core.provenance import library_versions
-from jingpac.io.settings import did_you_mean, set_parameter
-from jingpac.study.fingerprint import fingerprint
+from jingpac.core.text import did_you_mean
+from jingpac.io.settings import set_parameter
 from jingpac.study.results import COLUMNS, Results
 from jingpac.study.running import outcomes_of
 from jingpac.study.trial import Rows, Trial
@@ -108,7 +109,7 @@ class Study:
             for name, model in self.settings.items()
         }
         shared = fingerprint([scorers, library_versions()])
-        model_keys, trials = {place: fingerprint([model, place[1], shared]) for place, model in models.items()}, []
+        model_keys, trials = {place: _model_key(model, place[1], shared) for place, model in models.items()}, []
         for data_name, given in self.data.items():
             try:
                 data = _checked(given)
@@ -120,7 +121,7 @@ class Study:
                 fold_key = fingerprint([data_key, train, test])
                 for (name, seed), model in models.items():
                     place = {"data": data_name, "setting": name, "fold": fold, "seed": seed}
-                    key = fingerprint([fold_key, model_keys[name, seed]])
+                    key = fingerprint([fold_key, model_keys[name, seed]])[:32]
                     trials.append(Trial(key, place, model, data.X, data.y, train, test, scorers))
         return trials
 
@@ -195,6 +196,15 @@ def _checked(given: Any) -> Dataset:
     if X.ndim != 2 or y.shape != (len(X),) or (groups is not None and groups.shape != y.shape):
         raise ValueError(f"X must be a table, with one label (and group) for each row; its shape is {X.shape}")
     return Dataset(X, y, groups, given.test_rows)
+
+
+def _model_key(model: Any, *others: Any) -> str:
+    """A callback can end a run, and a grader's file of limits can change and keep its name."""
+    parameters = [(key.rpartition("__")[2], value) for key, value in model.get_params().items()]
+    callbacks = [value for name, value in parameters if name == "callback"]
+    return fingerprint(
+        [model, callbacks, [file_content(value) for name, value in parameters if name == "start"], others]
+    )
 
 
 def _data_key(data: Dataset) -> str:

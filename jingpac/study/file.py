@@ -16,12 +16,12 @@ from sklearn.pipeline import make_pipeline
 
 from jingpac import datasets
 from jingpac.core.files import PathLike
-from jingpac.core.text import decoded
+from jingpac.core.text import decoded, did_you_mean
 from jingpac.io import Data, read_data
 from jingpac.io.fitting import targets_for
 from jingpac.io.parameters import Values, apply_parameters
 from jingpac.io.registry import MODELS
-from jingpac.io.settings import did_you_mean, find_parameter
+from jingpac.io.settings import find_parameter
 from jingpac.study.design import Dataset, Study, grid
 from jingpac.study.naming import Importer, Operators, member
 
@@ -64,11 +64,7 @@ def read_study(path: PathLike) -> Study:
 def _at(place: str) -> Iterator[None]:
     try:
         yield
-    except (
-        ValueError,
-        TypeError,
-        RecursionError,
-    ) as error:  # A TypeError is a wrong argument for something that the file names.
+    except (ValueError, TypeError, RecursionError) as error:  # TypeError: a wrong argument in the file.
         raise ValueError(f"{place}: {error}") from None
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from sklearn.utils import all_estimators
 
+from jingpac.core.text import did_you_mean
 from jingpac.io.registry import MODELS, model_class
-from jingpac.io.settings import did_you_mean
 
 
 class Importer:

@@ -42,7 +42,7 @@ def test_newton_finds_the_minimum_as_units_are_added(hinged):
     newton = Newton(Goals(targets, row_weights, hinged))
 
     def cost(at):
-        return row_weights @ np.clip(1 - targets[0] * (at @ features), 0 if hinged else None, None) ** 2 + at @ at
+        return row_weights @ np.clip(1 - targets[0] * (at @ features), 0 if hinged else -np.inf, None) ** 2 + at @ at
 
     newton.fit(features[:3], weights, np.ones(3))
     newton.fit(features, weights := np.pad(weights, [(0, 0), (0, 2)]), np.ones(5))

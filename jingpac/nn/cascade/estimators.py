@@ -9,16 +9,17 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import is_classifier
 
 from jingpac.core.blas import one_blas_thread
-from jingpac.core.estimator import ClassWeight
-from jingpac.core.parameters import check_choice, check_count, check_number
+from jingpac.core.estimator import ClassWeight, stores_parameters
+from jingpac.core.parameters import check_choice, check_count, check_number, check_switch
 from jingpac.core.randomness import Seed, own_rng
 from jingpac.core.stored import Document
 from jingpac.nn.activations import LINEAR, TANSIG, activation_code
 from jingpac.nn.cascade.grove import Grove
 from jingpac.nn.cascade.growth import Recipe, margins
 from jingpac.nn.cascade.shape import Cascade, mean_of
+from jingpac.nn.holdout import held_out_share
 from jingpac.nn.losses import class_probabilities
-from jingpac.nn.models import NetworkClassifier, NetworkModel, NetworkRegressor, check_switch, held_out_share
+from jingpac.nn.models import NetworkClassifier, NetworkModel, NetworkRegressor
 from jingpac.nn.network import Network
 from jingpac.nn.start import input_scaling
 from jingpac.nn.stopping import Callback, Limits
@@ -79,45 +80,25 @@ ATTRIBUTES = """
     """
 
 
+@stores_parameters
 class CascadeModel(NetworkModel):
-    def __init__(
-        self,
-        *,
-        solver: str = "auto",
-        max_hidden: int = 50,
-        n_candidates: int | None = None,
-        activation: str = "tansig",
-        max_epochs: int | None = None,
-        polish_epochs: int = 0,
-        n_starts: int = 1,
-        n_networks: int = 1,
-        early_stopping: bool = True,
-        validation_fraction: float = 0.2,
-        patience: int | None = None,
-        error_goal: float | None = None,
-        max_time: float | None = None,
-        callback: Callback | None = None,
-        warm_start: bool = False,
-        random_state: Seed = None,
-        verbose: int = 0,
-    ) -> None:
-        self.solver = solver
-        self.max_hidden = max_hidden
-        self.n_candidates = n_candidates
-        self.activation = activation
-        self.max_epochs = max_epochs
-        self.polish_epochs = polish_epochs
-        self.n_starts = n_starts
-        self.n_networks = n_networks
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.error_goal = error_goal
-        self.max_time = max_time
-        self.callback = callback
-        self.warm_start = warm_start
-        self.random_state = random_state
-        self.verbose = verbose
+    solver: str = "auto"
+    max_hidden: int = 50
+    n_candidates: int | None = None
+    activation: str = "tansig"
+    max_epochs: int | None = None
+    polish_epochs: int = 0
+    n_starts: int = 1
+    n_networks: int = 1
+    early_stopping: bool = True
+    validation_fraction: float = 0.2
+    patience: int | None = None
+    error_goal: float | None = None
+    max_time: float | None = None
+    callback: Callback | None = None
+    warm_start: bool = False
+    random_state: Seed = None
+    verbose: int = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike, X_val: ArrayLike | None = None, y_val: ArrayLike | None = None) -> Self:
         """`X_val` and `y_val` are validation rows of your own, used instead of holding any out."""
@@ -203,54 +184,13 @@ class CascadeRegressor(CascadeModel, NetworkRegressor):
         return cascade._replace(outputs=outputs / self._y_scale[:, None])
 
 
+@stores_parameters
 class CascadeClassifier(CascadeModel, NetworkClassifier):
     __doc__ = f"""A network that adds one hidden unit at a time, each fed by the inputs and all earlier units.
 {PARAMETERS}{CLASSIFIER_PARAMETERS}{ATTRIBUTES}"""
 
-    def __init__(
-        self,
-        *,
-        solver: str = "auto",
-        max_hidden: int = 50,
-        n_candidates: int | None = None,
-        activation: str = "tansig",
-        max_epochs: int | None = None,
-        polish_epochs: int = 0,
-        n_starts: int = 1,
-        n_networks: int = 1,
-        early_stopping: bool = True,
-        validation_fraction: float = 0.2,
-        patience: int | None = None,
-        error_goal: float | None = None,
-        max_time: float | None = None,
-        callback: Callback | None = None,
-        warm_start: bool = False,
-        random_state: Seed = None,
-        verbose: int = 0,
-        unsure_band: float = 0.2,
-        class_weight: ClassWeight = None,
-    ) -> None:
-        super().__init__(
-            solver=solver,
-            max_hidden=max_hidden,
-            n_candidates=n_candidates,
-            activation=activation,
-            max_epochs=max_epochs,
-            polish_epochs=polish_epochs,
-            n_starts=n_starts,
-            n_networks=n_networks,
-            early_stopping=early_stopping,
-            validation_fraction=validation_fraction,
-            patience=patience,
-            error_goal=error_goal,
-            max_time=max_time,
-            callback=callback,
-            warm_start=warm_start,
-            random_state=random_state,
-            verbose=verbose,
-        )
-        self.unsure_band = unsure_band
-        self.class_weight = class_weight
+    unsure_band: float = 0.2
+    class_weight: ClassWeight = None
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """A softmax of the scores. It ranks rows well, but is not calibrated."""

@@ -11,7 +11,7 @@ from jingpac.core.progress import progress_bar
 from jingpac.core.stopping import INTERRUPTED, Watch
 from jingpac.nn.cascade.growth import Growth, Recipe
 from jingpac.nn.cascade.shape import Cascade
-from jingpac.nn.models import hold_out
+from jingpac.nn.holdout import hold_out
 from jingpac.nn.stopping import Limits
 from jingpac.nn.training import Rows
 

@@ -165,9 +165,8 @@ class Growth:
         if self.validation:
             judged = self.validation.held_out_error(self.cascade)
             row["validation_error"] = judged * unit
-        elif (
-            self.recipe.guarded and not self.table.classifying
-        ):  # Too few rows to hold out: generalised cross-validation.
+        elif self.recipe.guarded and not self.table.classifying:
+            # Too few rows to hold out: generalised cross-validation.
             n_fitted = len(self.table.features.values) + len(self.cascade.hidden)
             judged = error / max(1e-9, 1 - n_fitted / len(self.table.rows.X)) ** 2 if error else 0.0
             judged = judged if n_fitted < len(self.table.rows.X) or not self.cascade.hidden else math.inf

@@ -1,4 +1,4 @@
-"""A hash of parameter values that is the same in every process. Pickles are not: they record what is shared."""
+"""A hash of settings, a user's own code included, that is the same in every process. Pickles record what is shared."""
 
 import hashlib
 import inspect
@@ -7,15 +7,17 @@ import random
 import sysconfig
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-# These change how a fit is run or watched, and never what it finds.
+# These change how a fit is run or watched, and never where a step of it leads.
 IDLE_PARAMETERS = ("callback", "checkpoint", "n_jobs", "verbose")
-LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+LIBRARY_FOLDERS = (*map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), f"{Path(__file__).parents[1]}{os.sep}")
+WRAPPER_MARKS = "cache_info", "inspect_types"  # Of a cached function, and of one that numba compiled.
 # The loop seeds these itself, so their state says nothing.
 GLOBAL_STREAMS = [getattr(draw, "__self__", None) for draw in (random.random, np.random.rand)]
 
@@ -32,6 +34,11 @@ def telling_parameters(estimator: Any, digest: Callable[[Any], str] = fingerprin
         for name, value in estimator.get_params(deep=False).items()
         if name not in IDLE_PARAMETERS and (name not in signature or digest(value) != digest(signature[name].default))
     }
+
+
+def file_content(path: Any) -> bytes | None:
+    """None for anything but the path of a file."""
+    return Path(path).read_bytes() if isinstance(path, str | os.PathLike) and os.path.isfile(path) else None
 
 
 class _Hasher:
@@ -63,17 +70,21 @@ class _Hasher:
         if isinstance(value, os.PathLike):
             return ["path", os.fspath(value)]
         if isinstance(value, ModuleType):
-            return ["module", value.__name__]
+            path = getattr(value, "__file__", None)
+            return ["module", value.__name__, *([file_content(path)] if _is_users(path) else [])]
         if isinstance(value, CodeType):
             return ["code", value.co_code, value.co_consts, value.co_names]
-        if isinstance(function := getattr(value, "py_func", value), FunctionType):  # numba wraps a function.
-            return _function_parts(function)
+        if isinstance(value, FunctionType):
+            return _function_parts(value)
         if isinstance(value, type):
-            members = [member for base in value.__mro__ for member in vars(base).values()]
-            own = [member for member in members if isinstance(member, FunctionType) and _is_users(member)]
-            return ["class", value.__module__, value.__qualname__, getattr(value, "weights", None), own]
+            return ["class", value.__module__, value.__qualname__, getattr(value, "weights", None), _own_members(value)]
+        if isinstance(value, property):
+            return ["property", value.fget]
+        if isinstance(value, staticmethod | classmethod) or any(hasattr(type(value), mark) for mark in WRAPPER_MARKS):
+            return ["wrapper", value.__wrapped__]
         if hasattr(value, "get_params"):
-            return ["estimator", type(value).__name__, telling_parameters(value, self.digest)]
+            settings = telling_parameters(value, self.digest)
+            return ["estimator", type(value).__name__, settings, *_own_members(type(value))]
         return ["global stream"] if any(value is stream for stream in GLOBAL_STREAMS) else _object_parts(value)
 
 
@@ -83,16 +94,34 @@ def _function_parts(function: FunctionType) -> list[Any]:
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # The variable has no value yet.
             parts.append(cell.cell_contents)
-    if _is_users(function):
+    if _is_users(function.__code__.co_filename):
         scope = function.__globals__
         named = {name: scope[name] for name in _names(function.__code__) if name in scope}
         parts += [function.__code__, function.__defaults__, function.__kwdefaults__, named]
     return parts
 
 
-def _is_users(function: FunctionType) -> bool:
-    is_ours = (function.__module__ or "").startswith("jingpac.")
-    return not is_ours and not function.__code__.co_filename.startswith((*LIBRARY_FOLDERS, "<frozen"))
+def _own_members(kind: type) -> list[Any]:
+    """The methods and public values of the user's classes among `kind` and its bases."""
+    return [
+        (name, member)
+        for base in kind.__mro__
+        if _is_users_class(base)
+        for name, member in vars(base).items()
+        if inspect.isfunction(member) or not name.startswith("_")
+    ]
+
+
+def _is_users_class(kind: type) -> bool:
+    """One that was made in a notebook, or in a study's own file, has no source that Python can find."""
+    try:
+        return _is_users(inspect.getfile(kind))
+    except (TypeError, OSError):
+        return any(map(inspect.isfunction, vars(kind).values()))
+
+
+def _is_users(path: str | None) -> bool:
+    return path is not None and "site-packages" not in path and not path.startswith((*LIBRARY_FOLDERS, "<frozen"))
 
 
 def _names(code: CodeType) -> Iterator[str]:
