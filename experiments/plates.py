@@ -66,4 +66,5 @@ if __name__ == "__main__":
     draw_searches(rows, pd.concat(histories))
     figure = Figure(figsize=(5.5, 5), layout="constrained")
     plot_confusion(hybrids[0][0], test.X, test.y, figure.subplots())
+    figure.suptitle("The default hybrid on the Parma test digits, one seed")
     write_figure("plates_confusion", figure)

@@ -207,13 +207,13 @@ class HybridClassifier(Classifier):
         table = self._check_rows(X)
         return self.gp_.circuit_.winners(table) >= 0
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
+    def _class_indices(self, X: ArrayLike) -> NDArray[np.integer[Any]]:
         table = self._check_rows(X)
         winners = self.gp_.circuit_.winners(table)
-        labels, unresolved = self.classes_.take(winners, mode="clip"), np.flatnonzero(winners < 0)
-        if len(unresolved):
-            labels[unresolved] = self.fallback_.predict(self._for_fallback(X, table, unresolved))
-        return labels
+        if len(unresolved := np.flatnonzero(winners < 0)):
+            labels = self.fallback_.predict(self._for_fallback(X, table, unresolved))
+            winners[unresolved] = self.classes_.searchsorted(labels)
+        return winners
 
     @available_if(_fallback_gives_probabilities)
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:

@@ -1,7 +1,9 @@
 """How well a model does on labelled rows."""
 
 import re
+import unicodedata
 from dataclasses import asdict, dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from sklearn.base import is_regressor
 from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
 from jingpac.core.estimator import MOST_CLASSES
+from jingpac.core.text import excerpt
 
 CONFIDENCES = 0.5, 0.7, 0.9, 0.97, 0.99
 
@@ -102,20 +105,29 @@ def _rejections(model: Any, X: ArrayLike, wrong: NDArray[np.bool_], own: float |
 
 
 def _indexed(y: NDArray[Any], classes: list[Any]) -> tuple[list[Any], NDArray[np.intp]]:
-    """Match labels by spelling, since one file's "7" is another's 7; failing that by value, as 7.0."""
+    """Match labels by spelling, since one file's "7" is another's 7; failing that by meaning, as 7.0 or TRUE."""
     codes, values = pd.factorize(y)
-    labels, indices = list(classes), []
-    by_value = {_value(label): index for index, label in enumerate(classes)}
+    labels, indices, spellings = list(classes), [], set(map(str, values.tolist()))
     by_spelling = {str(label): index for index, label in enumerate(classes)}
+    meanings = list(map(_meaning, classes))
+    # A file that has both 007 and 7 means two things by them.
+    unmet = [index for spelling, index in by_spelling.items() if spelling not in spellings]
+    by_meaning = {meanings[index]: index for index in unmet if meanings.count(meanings[index]) == 1}
     for label in values.tolist():
-        index = by_spelling.get(str(label), by_value.get(_value(label), len(labels)))
+        index = by_spelling.get(str(label), by_meaning.get(_meaning(label), len(labels)))
         if index == len(labels):
             labels.append(label)
         indices.append(index)
-    if len(labels) > len(classes) + MOST_CLASSES:
-        raise ValueError(f"{len(labels) - len(classes):,} labels are unknown to the model; is the target column right?")
+    if min(indices) >= len(classes) or len(labels) > len(classes) + MOST_CLASSES:
+        raise ValueError(
+            f"labels such as {excerpt(labels[len(classes)])} are not among the model's, such as {excerpt(classes[0])}; "
+            "is the target column right, and spelled as in training?"
+        )
     return labels, np.array(indices)[codes]
 
 
-def _value(label: Any) -> Any:
-    return re.sub(r"^(-?\d+)\.0*$", r"\1", str(label))
+def _meaning(label: Any) -> Any:
+    text = unicodedata.normalize("NFC", str(label))
+    if re.fullmatch(r"[-+]?\d+([.,]\d*)?([eE][-+]?\d{1,3})?", text):
+        return Decimal(text.replace(",", "."))
+    return {"true": 1, "false": 0}.get(text.lower(), text)

@@ -20,8 +20,8 @@ LAYERS = [
 
 def names_reached(node):
     """What follows `jingpac.`, in an import of any form or as an attribute of the package."""
-    if isinstance(node, ast.Attribute):
-        paths = [ast.unparse(node)]
+    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+        paths = [f"{node.value.id}.{node.attr}"]
     elif isinstance(node, ast.ImportFrom):
         assert not node.level
         paths = [f"{node.module}.{alias.name}" for alias in node.names]

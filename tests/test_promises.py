@@ -94,6 +94,17 @@ def test_columns_may_be_constant_huge_or_oddly_named(model):
     assert model.fit(frame, y).score(frame, y) > 0.9
 
 
+def test_a_column_that_differs_only_by_rounding_is_constant(model):
+    model.fit(np.column_stack([X, np.resize([0.3, 0.1 + 0.2, 0.3, 0.3], len(X))]), y)
+    assert model.score(np.column_stack([X, np.full(len(X), 0.31)]), y) > 0.9
+
+
+@pytest.mark.parametrize("dtype", ["string", "category", "Int64", float])
+def test_a_missing_label_is_named(model, dtype):
+    with pytest.raises(ValueError, match=r"y has no value \(NaN\) in row 5"):
+        model.fit(X, pd.Series(y).astype(dtype).mask(np.arange(len(y)) == 5))
+
+
 def test_a_class_may_have_one_row(classifier):
     target = np.append(y, 3)
     assert classifier.fit(np.vstack([X, [20] * 4]), target).score(X, y) > 0.9

@@ -69,6 +69,9 @@ def train(
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a parameter; may be repeated.")
     ] = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Read this column even if it seems only to number the rows.")
+    ] = None,
     seed: Seed = None,
     test: Annotated[Path | None, Option(metavar="DATA", help="Evaluate on this file afterwards.")] = None,
     grid: Annotated[tuple[int, int] | None, Option(metavar="HEIGHT WIDTH", help="For images: 13 8 by default.")] = None,
@@ -83,7 +86,7 @@ def train(
     """Learn a model from a data file. Ctrl-C keeps the best model so far."""
     from jingpac.cli.training import Training, run_train
 
-    reading = {"target": target, "grid": grid, "polarity": polarity, "sheet": sheet, "split": split}
+    reading = {"target": target, "keep": keep or (), "grid": grid, "polarity": polarity, "sheet": sheet, "split": split}
     run_train(Training(data, reading, output, model, settings or [], seed, test, params, checkpoint, report, scheduler))
 
 
@@ -100,7 +103,7 @@ def predict(
     where: Annotated[bool, Option("--where", help="Put each image's path before its label.")] = False,
 ) -> None:
     """Print one label a line, in row order."""
-    from jingpac.cli.commands import run_predict
+    from jingpac.cli.predicting import run_predict
 
     run_predict(model, data, output, reject, unknown, where, {"polarity": polarity, "sheet": sheet, "split": split})
 
@@ -118,7 +121,7 @@ def evaluate(
     report: Report = None,
 ) -> None:
     """Score a model on labelled rows."""
-    from jingpac.cli.commands import run_evaluate
+    from jingpac.cli.evaluating import run_evaluate
 
     reading = {"target": target, "polarity": polarity, "sheet": sheet, "split": split}
     run_evaluate(model, data, as_json, reject, report, reading)
@@ -127,9 +130,7 @@ def evaluate(
 @app.command()
 def show(model: ModelFile) -> None:
     """Print a model readably."""
-    from jingpac.cli.commands import run_show
-
-    run_show(model)
+    print(jingpac.load(model).describe())
 
 
 @app.command()
@@ -142,7 +143,7 @@ def export(
     vectors: Annotated[Path | None, Option(metavar="DATA", help="Also write these rows as test vectors.")] = None,
 ) -> None:
     """Write a model as C, Verilog, AIGER or Python, or a grader's limits as CSV."""
-    from jingpac.cli.commands import run_export
+    from jingpac.cli.exporting import run_export
 
     run_export(model, output, to, reject, tiebreak, vectors)
 
@@ -179,8 +180,10 @@ def gui(
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # The libraries make a million objects as they load, and none is garbage.
+    gc.set_threshold(1_000_000)  # The libraries make half a million objects as they load, and none is garbage.
     try:
         app(prog_name="jingpac")
     except USER_ERRORS as error:
         sys.exit(f"jingpac: {error_line(error)}")
+    finally:
+        gc.freeze()  # Else Python would go through them all again as it exits.

@@ -40,6 +40,6 @@ def run_demo(output: Path, seed: int | None) -> None:
     samples, confusion, history = figure.subplots(1, 3)
     plot_samples(model, X_test, y_test, IMAGE_SHAPE, samples)
     plot_confusion(model, X_test, y_test, confusion)
-    plot_history(model, history).set_title("the search for each digit's program")
+    plot_history(model, history).get_legend().set_title("the search for each digit's program")
     save_figure(figure, output)
     print(f"\nSaved a picture of the result to {output}.")

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from jingpac.cli.commands import tell
+from jingpac.cli.common import tell
 from jingpac.cli.training import EXIT_INTERRUPTED
 from jingpac.core.cluster import on_cluster
 from jingpac.core.text import counted

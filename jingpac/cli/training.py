@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from jingpac.cli.commands import check_output, naming_lines, save_report, tell
-from jingpac.cli.printing import score_text
+from jingpac.cli.common import check_output, naming_lines, tell, tell_notes
+from jingpac.cli.evaluating import save_report, score_text
 from jingpac.core.cluster import on_cluster
 from jingpac.core.stopping import INTERRUPTED
 from jingpac.io import Data, read_data, save
@@ -45,18 +45,13 @@ def run_train(job: Training) -> None:
         check_output(job.report, job.data, job.test, job.params, job.output)
     data = read_data(job.data, **job.reading)
     model = _model(job, data)
-    # A test file that is the training file's own archive means its test split.
-    own_split = (
-        {"split": "test", "target": job.reading["target"]} if job.reading["split"] and job.test == job.data else {}
-    )
-    test_data = read_data(job.test, schema=data.schema, **own_split) if job.test else None
+    test_data = _test_data(job, job.test, data) if job.test else None
     test_labels = targets_for(model, test_data) if test_data else None
     started = time.perf_counter()
     with on_cluster(job.scheduler):
         interrupted = fit_to_data(model, data).stop_reason_ == INTERRUPTED
     save(model, job.output)
-    for note in data.notes:
-        tell(f"Note: {note}.")
+    tell_notes(data)
     tell(f"Trained on {len(data.X):,} rows in {time.perf_counter() - started:.1f} s: {model.summary()}.")
     tell(f"{'Interrupted; saved the best model so far' if interrupted else 'Saved'} to {job.output}.")
     if interrupted:
@@ -64,9 +59,17 @@ def run_train(job: Training) -> None:
     if test_data and test_labels is not None:
         with naming_lines(test_data):
             print(score_text(score_model(model, test_data.X, test_labels)))
+        tell_notes(test_data)
     if job.report:
         rows = job.test.name if job.test else f"its own training rows, {job.data.name}"
         save_report(model, job.report, test_data or data, f"{job.output.name} on {rows}")
+
+
+def _test_data(job: Training, path: Path, training: Data) -> Data:
+    """If the training rows were one split or sheet of this very file, the test rows are the one called "test"."""
+    part: dict[str, Any] = {name: "test" for name in ("split", "sheet") if job.reading[name] and path == job.data}
+    target = None if training.schema.target else job.reading["target"]  # An .npz file's is in no schema.
+    return read_data(path, target, schema=training.schema, **part)
 
 
 def _model(job: Training, data: Data) -> Any:

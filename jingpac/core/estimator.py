@@ -40,6 +40,8 @@ class Estimator(BaseEstimator):
     def _check_training_table(self, X: ArrayLike, y: ArrayLike, **checks: Any) -> tuple[NDArray[Any], NDArray[Any]]:
         self.__dict__.pop("stop_reason_", None)
         _refuse_text_columns(X)
+        if isinstance(y, pd.Series | np.ndarray | list) and (missing := pd.isna(y)).any():
+            raise ValueError(f"y has no value (NaN) in row {np.argwhere(missing)[0, 0]}; fill it in or drop the row")
         table, target = validate_data(self, X, y, ensure_all_finite=False, **checks)
         names = getattr(self, "feature_names_in_", None)
         self.schema_ = InputSchema.unnamed(table.shape[1]) if names is None else InputSchema(tuple(names), True)
@@ -130,6 +132,14 @@ class Classifier(ClassifierMixin, Estimator):
             raise ValueError(f"class_weight must be finite, not negative and not all zero: {self.class_weight}")
         return table, classes, weights
 
+    def _class_indices(self, X: ArrayLike) -> NDArray[np.integer[Any]]:
+        """Each row's answer, as an index into `classes_`."""
+        raise NotImplementedError
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        indices = self._class_indices(X)
+        return self.classes_.take(indices, mode="clip")
+
     def confidence(self, X: ArrayLike) -> NDArray[np.float64]:
         """How sure each answer is, from 0 to 1."""
         if not hasattr(self, "predict_proba"):
@@ -163,5 +173,5 @@ def _refuse_text_columns(X: ArrayLike) -> None:
             if len(texts):
                 raise ValueError(
                     f"X has {texts.iloc[0]!r} in column {name!r}, which is not a number; "
-                    "encode the column first, as pandas.get_dummies does"
+                    "encode the column first, as pandas.get_dummies and jingpac.read_data do"
                 )

@@ -6,23 +6,24 @@ import textwrap
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from charset_normalizer import from_bytes
-
 USER_ERRORS = ValueError, OSError, MemoryError
 FORMULA_STARTS = "=", "+", "-", "@", "\t", "\r", "'"
 
 
 def decoded(content: bytes) -> str:
     """A file's text, with plain line ends."""
+    from charset_normalizer import from_bytes  # Only now, so that `--help` does not wait for it.
+
     best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=0.6).best()
     if best is None or "\0" in (text := str(best)):
-        raise ValueError("not text that can be read; save it as UTF-8")
+        raise ValueError("not text that can be read: unpack it if it is an archive, or save it as UTF-8 text")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def printable(label: object) -> str:
     """A label on one line, with no control character that a terminal would obey."""
-    return "".join(c if c.isprintable() or c == "\xa0" else repr(c)[1:-1] for c in str(label))
+    text = str(label)
+    return text if text.isprintable() else "".join(c if c.isprintable() or c == "\xa0" else repr(c)[1:-1] for c in text)
 
 
 def spreadsheet_text(text: str) -> str:

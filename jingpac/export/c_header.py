@@ -18,9 +18,9 @@ OPENING = """/* Made by jingpac. Features come in the order of $_features; a cla
 
 #include <stdint.h>
 
-/* Define this as double for readings that need more than seven digits. */
+/* The type of readings: float, or double if they need more than seven digits. */
 #ifndef @_REAL
-#define @_REAL float
+#define @_REAL {real}
 #endif"""
 
 # Typical of gcc -Os on x86-64.
@@ -28,7 +28,11 @@ BYTES_PER_GATE, BYTES_PER_TEST, BYTES_PER_STAGE, BYTES_OF_CODE = 8, 14, 100, 200
 
 
 def to_c(parts: Parts) -> str:
-    blocks = [OPENING, f"#define @_N_FEATURES {parts.n_features}", strings("features", parts.schema.feature_names)]
+    blocks = [
+        OPENING.format(real="double" if parts.needs_double else "float"),
+        f"#define @_N_FEATURES {parts.n_features}",
+        strings("features", parts.schema.feature_names),
+    ]
     if parts.labels is not None:
         blocks += [f"#define @_N_CLASSES {len(parts.labels)}", strings("labels", parts.labels)]
     entry = f"int $_{'fallback' if parts.circuit else 'predict'}(const @_REAL *x)"
@@ -82,13 +86,15 @@ def _named(blocks: list[str], name: str) -> str:
 
 def memory_needed(parts: Parts) -> tuple[int, int]:
     """Roughly the bytes of flash, and at most about those of stack, that `predict` takes."""
-    flash, stack = BYTES_OF_CODE, 64
+    flash, stack, real = BYTES_OF_CODE, 64, 8 if parts.needs_double else 4
     if circuit := parts.circuit:
         flash += BYTES_PER_GATE * circuit.n_gates + BYTES_PER_TEST * len(circuit.tests)
         stack += 4 * (len(circuit.tests) + circuit.n_gates // 4)
     if network := parts.network:
-        flash += 4 * (network.layout.n_parameters + 2 * network.n_inputs) + BYTES_PER_STAGE * len(network.layout.stages)
-        stack += 4 * (network.n_units + len(network.outputs))
+        flash += real * (network.layout.n_parameters + 2 * network.n_inputs) + BYTES_PER_STAGE * len(
+            network.layout.stages
+        )
+        stack += real * (network.n_units + len(network.outputs))
     if parts.rule is not None:
         flash += BYTES_PER_TEST * parts.n_features * (len(parts.labels or []) - 1)
     return flash, stack

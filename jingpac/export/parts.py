@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from jingpac.core.estimator import Estimator
@@ -12,6 +13,9 @@ from jingpac.core.schema import InputSchema
 from jingpac.gp import Circuit, GPClassifier
 from jingpac.hybrid import HybridClassifier
 from jingpac.nn import Network
+
+FLOAT_REACH = 1e30
+MOST_SPREADS_FROM_ZERO = 1000  # Beyond this, a float keeps fewer than four digits of a scaled reading.
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,22 @@ class Parts:
     @property
     def n_features(self) -> int:
         return len(self.schema.feature_names)
+
+    @property
+    def needs_double(self) -> bool:
+        """Whether a C float would blur the readings. A limit has only as many digits as its gap calls for."""
+        limits = [
+            *(self.circuit.tests.threshold if self.circuit else ()),
+            *(self.rule.limits[self.rule.used] if self.rule else ()),
+        ]
+        offset, scale = self.network.scaling if self.network else np.zeros((2, 0))
+        sizes = np.abs([*limits, *offset, *scale])
+        return bool(
+            any(float(f"{limit:.7g}") != limit for limit in limits)
+            or (np.abs(offset) * scale > MOST_SPREADS_FROM_ZERO).any()
+            or (sizes > FLOAT_REACH).any()
+            or any(0 < abs(size) < 1 / FLOAT_REACH for size in (*limits, *scale))
+        )
 
     @property
     def has_fallback(self) -> bool:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from jingpac.core.files import PathLike, check_writable, replacing
@@ -51,7 +50,8 @@ def export_model(
     vectors : rows to write, with the model's answers, to a second file for testing the export.
     """
     target = Path(path)
-    to = to or FORMAT_OF_SUFFIX.get(target.suffix.lower())
+    if not (to := to or FORMAT_OF_SUFFIX.get(target.suffix.lower())):
+        raise ValueError(f"{target}: name the format, or end the file's name in {', '.join(FORMAT_OF_SUFFIX)}")
     check_choice("the format", to, FORMAT_OF_SUFFIX.values())
     if to == "csv":
         if not hasattr(model, "limits_csv") or min_confidence or vectors is not None:
@@ -65,17 +65,16 @@ def export_model(
         contents[target], n_ands = to_aiger(parts)
         notes.append(f"As an and-inverter graph it has {counted(n_ands, 'AND gate')}.")
     else:
-        contents[target] = {"c": to_c, "verilog": to_verilog, "python": to_python}[str(to)](parts)
+        contents[target] = {"c": to_c, "verilog": to_verilog, "python": to_python}[to](parts)
     if to == "c":
         flash, stack = memory_needed(parts)
         notes.append(
             f"{parts.name}_predict needs about {flash:,} bytes of flash and {stack:,} bytes of RAM, all stack."
         )
+        notes += ["It takes its readings as double: a float has too few digits for them."] * parts.needs_double
     if vectors is not None:
-        vector_path = target.with_name(f"{target.stem}_vectors{VECTOR_SUFFIXES[str(to)]}")
-        contents[vector_path] = _vectors(
-            getattr(model, "gp_", model) if is_hardware else model, parts, vectors, str(to)
-        )
+        vector_path = target.with_name(f"{target.stem}_vectors{VECTOR_SUFFIXES[to]}")
+        contents[vector_path] = _vectors(getattr(model, "gp_", model) if is_hardware else model, parts, vectors, to)
     return _written(contents, notes)
 
 
@@ -106,7 +105,6 @@ def _vectors(model: Any, parts: Parts, X: ArrayLike, to: str) -> str:
     if not hasattr(model, "predict"):
         raise ValueError("test vectors need an estimator, not a bare network")
     table = model._check_rows(X)
-    table = table.astype(np.float32) if to == "c" else table
     answers = model.predict(table) if parts.labels is None else _class_indices(model, parts, table)
     if to == "c":
         return c_vectors(parts, table, answers)
@@ -121,7 +119,7 @@ def _vectors(model: Any, parts: Parts, X: ArrayLike, to: str) -> str:
 
 
 def _class_indices(model: Any, parts: Parts, table: NDArray[Any]) -> NDArray[np.intp]:
-    indices = pd.Index(model.classes_).get_indexer(model.predict(table))
+    indices = model._class_indices(table).astype(np.intp)
     if parts.min_confidence:
         indices[model.confidence(table) < parts.min_confidence] = -1
     if parts.circuit and not (parts.decides_every_row or parts.has_fallback):

@@ -13,7 +13,7 @@ from jingpac.core.text import counted
 from jingpac.core.validation import check_bits, kernel_table
 from jingpac.gp.builder import FALSE, TRUE, Builder
 from jingpac.gp.planes import AND, XOR, Integers
-from jingpac.gp.run_circuit import STRIPE, run_circuit
+from jingpac.gp.run_circuit import STRIPE, Job, run_on_bits, run_on_readings
 from jingpac.gp.thresholds import Tests
 from jingpac.gp.voting import Ballot, Outputs
 
@@ -110,31 +110,22 @@ class Circuit:
         return np.array([(s, index, 1 << digit) for (index, digit), s in np.ndenumerate(self.votes)], np.int64)
 
     def _run(self, X: NDArray[Any], terms: Integers, enable: int) -> NDArray[np.int32]:
-        """Numbers made of signals: each term is (signal, which number, what it adds where `enable` is high)."""
-        numbers = np.zeros((terms[-1, 1] + 1, len(X)), np.int32)
+        """Numbers made of signals; see `Job`."""
+        numbers, stripe = np.zeros((terms[-1, 1] + 1, len(X)), np.int32), min(STRIPE, -(-len(X) // 8))
+        planes = np.empty((1 + len(self.tests) + len(self.gates), stripe), np.uint8)
+        job = Job(self.tests.column, self.gates, terms, enable, planes, numbers)
         as_is = self.bits_only and X.dtype.char in "Bb?" and X.flags.c_contiguous
-        columns = self.tests.column if self.bits_only else np.arange(len(self.tests))
-        width = X.shape[1] if self.bits_only else len(columns)
-        step = max(8 * STRIPE, (BYTES_PER_CALL if as_is else VALUES_PER_BLOCK) // X.shape[1])
-        stripe = min(STRIPE, -(-len(X) // 8))
-        folded = np.empty(stripe * width, np.uint8)
-        planes = np.empty((1 + len(columns) + len(self.gates), stripe), np.uint8)
+        step = 8 * STRIPE * max(1, (BYTES_PER_CALL if as_is else VALUES_PER_BLOCK) // X.shape[1] // (8 * STRIPE))
         for start in range(0, len(X), step):
             block = X[start : start + step]
-            bits = block.view(np.uint8) if as_is else _as_bytes(block) if self.bits_only else self.tests(block)
-            if run_circuit(
-                kernel_table(bits).ravel(),
-                len(bits),
-                columns,
-                self.gates,
-                terms,
-                enable,
-                folded,
-                planes,
-                numbers,
-                start,
-            ):
-                check_bits(X, "the model was trained on bits")
+            if self.bits_only:
+                bits = kernel_table(block.view(np.uint8) if as_is else _as_bytes(block)).ravel()
+                if run_on_bits(bits, len(block), np.empty(stripe * X.shape[1], np.uint8), job, start):
+                    check_bits(X, "the model was trained on bits")
+            else:
+                table = kernel_table(block)
+                thresholds = self.tests.thresholds_for(table.dtype)
+                run_on_readings(table, thresholds, np.zeros(8 * stripe, thresholds.dtype), job, start)
         return numbers
 
     def to_document(self) -> Document:

@@ -285,9 +285,9 @@ class GPClassifier(Classifier):
         table = self._check_rows(X)
         return self.circuit_.winners(table) >= 0
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
+    def _class_indices(self, X: ArrayLike) -> NDArray[np.integer[Any]]:
         table = self._check_rows(X)
-        return self.classes_.take(self._reader.answers(table), mode="clip")
+        return self._reader.answers(table)
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """A committee's softmax; or each class's share of the training rows on which the same programs fired."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import astuple, dataclass
+from functools import cached_property
 from random import Random
 from typing import Any, Self
 
@@ -20,9 +21,7 @@ ROWS_PER_BLOCK = 4096
 
 
 @kernel
-def compare(
-    X: NDArray[Any], columns: NDArray[np.int64], thresholds: NDArray[np.float64], bits: NDArray[np.uint8]
-) -> None:
+def compare(X: NDArray[Any], columns: NDArray[np.int64], thresholds: NDArray[Any], bits: NDArray[np.uint8]) -> None:
     for row in range(len(X)):
         readings, out = X[row], bits[row]
         for test in range(len(out)):
@@ -71,13 +70,19 @@ class Tests:
 
     def __call__(self, X: NDArray[Any]) -> NDArray[np.uint8]:
         bits = np.empty((len(X), len(self)), np.uint8)
-        # Readings in float32 meet the threshold in float32, as they do in the exported C.
-        with np.errstate(over="ignore"):
-            threshold = self.threshold.astype(np.float32) if X.dtype == np.float32 else self.threshold
         for start in range(0, len(X), ROWS_PER_BLOCK):  # A table of another type is converted a block at a time.
-            block = slice(start, start + ROWS_PER_BLOCK)
-            compare(kernel_table(X[block]), self.column, threshold.astype(float), bits[block])
+            block = kernel_table(X[start : start + ROWS_PER_BLOCK])
+            compare(block, self.column, self.thresholds_for(block.dtype), bits[start : start + ROWS_PER_BLOCK])
         return bits
+
+    def thresholds_for(self, dtype: np.dtype[Any]) -> NDArray[np.floating[Any]]:
+        """Readings in float32 meet the thresholds in float32, as they do in the exported C. So can bytes, exactly."""
+        return self.threshold if dtype == np.float64 else self._narrow_thresholds[int(dtype == np.uint8)]
+
+    @cached_property
+    def _narrow_thresholds(self) -> NDArray[np.float32]:
+        with np.errstate(over="ignore"):
+            return np.array([self.threshold, np.floor(self.threshold)], np.float32)
 
     def to_document(self) -> Document:
         return {

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from deap.base import Toolbox
 from numpy.typing import ArrayLike, NDArray
@@ -179,9 +180,9 @@ class ThresholdGrader(Classifier):
         configure_with_repair(toolbox, self.configure)
         return toolbox
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
+    def _class_indices(self, X: ArrayLike) -> NDArray[np.integer[Any]]:
         table = self._check_rows(X)
-        return self.grade_order_[self.rule_.grades(table)]
+        return self.rule_.class_indices[self.rule_.grades(table)]
 
     def explain(self, X: ArrayLike) -> pd.DataFrame:
         """For each item, its `grade` and what kept it from `next_grade`, the next better one.

@@ -6,7 +6,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from jingpac.core.kernel import kernel
 from jingpac.core.stored import Document, stored_array, stored_count, stored_floats
+from jingpac.core.validation import kernel_table
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -56,17 +58,17 @@ class GradingRule:
         return int((self.limits != following).sum())
 
     def grades(self, X: NDArray[Any]) -> Ints:
-        grades, limits = np.full(len(X), len(self.limits)), self._signed_limits(X)
+        grades, limits, size = np.empty(len(X), np.int64), self._signed_limits(X), min(len(X), BLOCK_ROWS)
+        worst, missed = np.empty(size), np.empty((len(limits), size), np.int32)
+        slack = int(self.weights.sum()) - self.quota
         for first in range(0, len(X), BLOCK_ROWS):
-            worst = worst_readings(X[first : first + BLOCK_ROWS], self.n_cameras, self.directions)
-            for grade in reversed(range(len(self.limits))):
-                passed = worst < limits[grade, :, None]
-                grades[first : first + BLOCK_ROWS][self.weights @ passed >= self.quota] = grade
+            block = slice(first, first + BLOCK_ROWS)
+            _grade(kernel_table(X[block]), self.directions, limits, self.weights, slack, worst, missed, grades[block])
         return grades
 
     def _signed_limits(self, X: NDArray[Any]) -> Floats:
         """Readings in float32 meet the limits in float32, as they do in the exported C."""
-        return self.directions * self.limits.astype(np.float32 if X.dtype == np.float32 else float)
+        return self.directions * self.limits.astype(np.float32 if X.dtype == np.float32 else float, "C")
 
     def obstacles(self, X: NDArray[Any], grades: Ints) -> tuple[Ints, Ints, Ints]:
         """For rows below the best grade: the measure and camera most to blame, and how many measures failed.
@@ -110,6 +112,41 @@ class GradingRule:
         weights = stored_array(document, "weights", (n_measures,), below=HEAVIEST_WEIGHT + 1)
         quota = stored_count(document, "quota", below=int(weights.sum()) + 1)
         return cls(n_cameras, directions, limits, weights, quota, class_indices)
+
+
+@kernel
+def _grade(
+    X: NDArray[Any],
+    directions: Ints,
+    limits: Floats,
+    weights: Ints,
+    slack: int,
+    worst: Floats,
+    missed: NDArray[np.int32],
+    grades: Ints,
+) -> None:
+    """`missed` gets the weight of the measures that fail each grade's limit; a grade allows `slack`."""
+    for grade in range(len(limits)):
+        for row in range(len(X)):
+            missed[grade, row] = 0
+    for measure, direction in enumerate(directions):
+        gathered, weight = False, np.int32(weights[measure])
+        for grade in range(len(limits)):
+            limit, own = limits[grade, measure], missed[grade]
+            if limit == np.inf:
+                continue
+            for column in range(measure, 0 if gathered else X.shape[1], len(directions)):
+                for row in range(len(X)):
+                    reading = direction * np.float64(X[row, np.uint64(column)])
+                    worst[row] = reading if column == measure else max(worst[row], reading)
+            gathered = True
+            for row in range(len(X)):
+                own[row] += weight * (worst[row] >= limit)
+    for row in range(len(X)):
+        grades[row] = len(limits)
+    for grade in range(len(limits) - 1, -1, -1):
+        for row in range(len(X)):
+            grades[row] = grade if missed[grade, row] <= slack else grades[row]
 
 
 def count_measures(n_columns: int, n_cameras: int) -> int:

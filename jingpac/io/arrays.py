@@ -16,9 +16,12 @@ def read_npz(path: str, split: str | None) -> Table:
     try:
         check_unpacked_size(path)
         with np.load(path, allow_pickle=False) as archive:
-            X, y, splits = (archive.get(name) for name in ("X", "y", "split"))
+            keys = {key.lower(): key for key in archive} | {key.lower(): key for key in ("X", "y") if key in archive}
+            X, y, splits = (archive[keys[name]] if name in keys else None for name in ("x", "y", "split"))
+        y = np.char.decode(y, "utf-8") if y is not None and y.dtype.kind == "S" else y
     except (ValueError, zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise ValueError(f"{path}: cannot read the arrays: {str(error).removeprefix(f'{path}: ')}") from None
+    X = X[..., 0] if X is not None and X.ndim == 4 and X.shape[3] == 1 else X  # Images with one channel.
     if X is None or X.ndim not in (2, 3) or X.dtype.kind not in "biuf" or not X.size:
         raise ValueError(f"{path}: needs an array X of numbers, as (rows, columns) or (rows, height, width)")
     if (y is not None and (y.shape[:1] != X.shape[:1] or y.ndim > 2)) or (
@@ -28,7 +31,7 @@ def read_npz(path: str, split: str | None) -> Table:
     check_shape(path, len(X), X[0].size)
     rows, notes, names = np.arange(len(X)), [], [] if splits is None else np.unique(splits.astype(str)).tolist()
     if split is not None:
-        if split not in names:
+        if splits is None or split not in names:
             raise ValueError(f"{path}: no split {excerpt(split)}; there are {', '.join(names[:9]) or 'none'}")
         rows = np.flatnonzero(splits.astype(str) == split)
         X, y = X[rows], None if y is None else y[rows]
@@ -39,11 +42,11 @@ def read_npz(path: str, split: str | None) -> Table:
     return Table(
         path,
         pixel_names(shape) if shape else [f"x{index}" for index in cells],
-        read=lambda as_text: cells,
+        read=lambda *_: [cells],
         place=lambda row: f"{path}, row {rows[row]}",
         has_labels=False,
         image_shape=shape,
         polarity="light" if shape and X.dtype.kind != "f" and X.max() <= 1 else None,
-        targets=None if y is None else (y.astype(str) if y.dtype.kind == "S" else y).reshape(len(X), -1),
+        targets=None if y is None else y.reshape(len(X), -1),
         notes=notes,
     )

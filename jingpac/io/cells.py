@@ -10,16 +10,12 @@ from numpy.typing import NDArray
 from jingpac.core.schema import InputSchema
 from jingpac.core.text import excerpt
 from jingpac.io.limits import check_shape
+from jingpac.io.spelling import TRUTHS, to_floats
 from jingpac.io.table import Table
 
 MOST_CATEGORIES = 1000
-FEWEST_NUMBERED_ROWS = 12
 MOST_FRACTIONAL_LABELS = 20
 ROWS_PER_BLOCK = 4096  # Columns are turned into rows while they are in the cache.
-
-# Digits with at most some punctuation or a currency sign: a number in a spelling that we do not guess at.
-_NUMBER_LIKE = r"[^\w\s]{0,2}\s?\d[\d.,'\s]*(?:[eE][-+]?\d+)?\s?[^\w\s]?"
-_TRUTHS = {"true": 1, "false": 0}
 
 
 def texts(cells: pd.Series, name: str, table: Table) -> tuple[NDArray[np.intp], list[str]]:
@@ -44,34 +40,16 @@ def _refuse_strangers(
             raise ValueError(f"{place}: {excerpt(value)} in column {excerpt(name)} is not one of the values {whose}")
 
 
-def holds_text(cells: pd.Series) -> bool:
-    """Whether a column is categories. In a column that is mostly numbers, text is a mistake."""
-    if cells.dtype.kind in "biuf":
-        return False
-    sample = cells.dropna().head(1000).astype(str).str.strip()
-    return not (sample.str.fullmatch(_NUMBER_LIKE).mean() >= 0.5 or sample.str.lower().isin(_TRUTHS).all())
-
-
-def only_identifies(cells: pd.Series) -> bool:
-    """Whether a column does no more than number or name the rows."""
-    if len(cells) < FEWEST_NUMBERED_ROWS:
-        return False
-    if cells.dtype.kind in "iuf":
-        return bool(cells.max() - cells.min() == len(cells) - 1 and (cells % 1 == 0).all() and cells.is_unique)
-    return holds_text(cells) and cells.is_unique
-
-
 def numbers(cells: pd.Series, name: str, table: Table) -> NDArray[Any]:
-    values = cells
-    if cells.dtype.kind not in "biuf":
-        spelled = cells.astype(str).str.strip()
-        values = pd.to_numeric(spelled, errors="coerce").fillna(spelled.str.lower().map(_TRUTHS))
-    array = values.to_numpy()
+    array = cells.to_numpy()
+    if array.dtype.kind not in "biuf":
+        # Pieces of a file that held only numbers have been read as numbers already.
+        is_text = np.array([isinstance(cell, str) for cell in array])
+        spelled = cells[is_text].astype(str).str.strip().str.lower()
+        array = np.where(is_text, np.nan, array).astype(float)
+        array[is_text] = np.fmax(to_floats(spelled, table.decimal), spelled.map(TRUTHS).to_numpy(float))
     if array.dtype.kind == "f" and not np.isfinite(array).all():
-        bad = ~np.isfinite(array)
-        # One stray word keeps a whole column of decimal commas as text: name the word.
-        words = bad & ~cells.astype(str).str.strip().str.fullmatch(_NUMBER_LIKE).fillna(False).to_numpy(bool)
-        row = int(np.argmax(words if words.any() else bad))
+        row = int(np.argmin(np.isfinite(array)))
         cell = cells.iloc[row]
         if pd.isna(cell) or not str(cell).strip():
             raise ValueError(f"{table.place(row)}: column {excerpt(name)} is empty")
@@ -82,8 +60,8 @@ def numbers(cells: pd.Series, name: str, table: Table) -> NDArray[Any]:
 def features(cells: pd.DataFrame, positions: list[int], schema: InputSchema, table: Table) -> NDArray[Any]:
     """The table that an estimator sees: bytes if that loses nothing, and float64 if not."""
     check_shape(table.path, len(cells), len(schema.feature_names))
-    chosen = cells.iloc[:, positions]
-    if not schema.categories and all(dtype == np.uint8 for dtype in chosen.dtypes):
+    chosen = cells[positions]
+    if not schema.categories and (chosen.dtypes == np.uint8).all():
         return np.ascontiguousarray(chosen.to_numpy())
     columns = []
     for name, (_, column) in zip(schema.columns, chosen.items(), strict=True):
@@ -121,7 +99,7 @@ def labels(cells: pd.Series, name: str, table: Table) -> NDArray[Any]:
     if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", value) for value in values):
         return np.array(values, np.int64)[codes]
     if len(values) > min(MOST_FRACTIONAL_LABELS, max(2, len(codes) // 2)):
-        measured = pd.to_numeric(pd.Series(values).str.replace(",", "."), errors="coerce").to_numpy(float)
+        measured = to_floats(values, table.decimal)
         if np.isfinite(measured).all() and (measured % 1).any():
             return measured[codes]
     return np.array(values)[codes]

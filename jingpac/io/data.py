@@ -1,25 +1,26 @@
 """The one way in for data files."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from jingpac.core.files import PathLike
 from jingpac.core.parameters import check_choice, check_count, check_number
 from jingpac.core.schema import POLARITIES, InputSchema
-from jingpac.core.text import did_you_mean, excerpt
+from jingpac.core.text import counted, excerpt
 from jingpac.io import cells as convert
+from jingpac.io.columns import holds_text, only_identifies
 from jingpac.io.formats import open_table
+from jingpac.io.header import USUAL_TARGETS
 from jingpac.io.images import DEFAULT_GRID, holds_images, read_images
+from jingpac.io.matching import Match, find_column, find_target
 from jingpac.io.table import Table
 
 MOST_GRID_SIDE = 128
-USUAL_TARGETS = ("class", "label", "target", "grade")
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ def read_data(
     *,
     schema: InputSchema | None = None,
     labels: bool = True,
+    keep: Collection[str] = (),
     grid: tuple[int, int] | None = None,
     polarity: str | None = None,
     sheet: str | None = None,
@@ -68,63 +70,109 @@ def read_data(
         "target" or "grade", or else the last.
     schema : a model's `schema_`, to read the file as that model's training file was read.
     labels : with a schema, False skips the labels, so that they may be blank.
+    keep : columns to read as features even if they seem only to number or name the rows.
     grid : (height, width) to scale images to; by default (13, 8).
     polarity : "light" or "dark", the ink of the images; by default the schema's, or else a guess.
     sheet : of a workbook; by default the one that clearly holds the data.
     split : read only the rows of an .npz file whose `split` is this.
     """
-    path = os.fspath(path)
+    table = _open(os.fspath(path), target, schema, labels, grid, polarity, sheet, split)
+    if schema is None:
+        return _read_new(table, target, [keep] if isinstance(keep, str) else keep)
+    match = Match.of(table, schema, target, labels)
+    cells = table.cells(match.as_text, match.unwanted)
+    match.check_row_names(cells, table)
+    data = _converted(table, cells, match.features, match.target, schema, table.notes)
+    return replace(data, **_own_targets(table, target))
+
+
+def read_blocks(
+    path: PathLike,
+    schema: InputSchema,
+    *,
+    polarity: str | None = None,
+    sheet: str | None = None,
+    split: str | None = None,
+) -> Iterator[Data]:
+    """The rows that `read_data` gives for a model, without labels and a block at a time. It spares memory."""
+    table, n_rows = _open(os.fspath(path), None, schema, False, None, polarity, sheet, split), 0
+    match = Match.of(table, schema, None, False)
+    for cells in table.blocks(match.as_text, match.unwanted):
+        if not n_rows:
+            match.check_row_names(cells, table)
+        yield _converted(table.from_row(n_rows), cells, match.features, None, schema, table.notes)
+        n_rows += len(cells)
+
+
+def _open(
+    path: str,
+    target: str | int | None,
+    schema: InputSchema | None,
+    labels: bool,
+    grid: tuple[int, int] | None,
+    polarity: str | None,
+    sheet: str | None,
+    split: str | None,
+) -> Table:
     if holds_images(path):
-        table = _open_images(path, schema, grid, polarity)
-    elif grid or polarity:
+        return _open_images(path, schema, grid, polarity, labels)
+    if grid or polarity:
         raise ValueError(f"{path}: a grid and a polarity apply only to images")
-    else:
-        table = open_table(path, schema.columns if schema and schema.named else (), sheet, split)
-    return _read_new(table, target) if schema is None else _read_like(table, target, schema, labels)
+    known_names = schema.columns if schema and schema.named else [target] if isinstance(target, str) else ()
+    return open_table(path, known_names, sheet, split)
 
 
-def _open_images(path: str, schema: InputSchema | None, grid: tuple[int, int] | None, polarity: str | None) -> Table:
+def _open_images(
+    path: str, schema: InputSchema | None, grid: tuple[int, int] | None, polarity: str | None, labels: bool
+) -> Table:
     if polarity is not None:
         check_choice("polarity", polarity, POLARITIES)
     if schema is None:
         for side in grid or ():
             check_count("each side of the grid", side)
             check_number("each side of the grid", side, 1, MOST_GRID_SIDE)
-        return read_images(path, grid or DEFAULT_GRID, polarity, polarity is None)
+        return read_images(path, grid or DEFAULT_GRID, polarity, polarity is None, True)
     if schema.polarity is None or schema.image_shape is None:
         raise ValueError(f"{path}: the model was not trained on images of bits, so it cannot read image files")
-    return read_images(path, schema.image_shape, polarity or schema.polarity, schema.polarity_guessed and not polarity)
+    may_turn = schema.polarity_guessed and not polarity
+    return read_images(path, schema.image_shape, polarity or schema.polarity, may_turn, labels)
 
 
-def _read_new(table: Table, target: str | int | None) -> Data:
+def _read_new(table: Table, target: str | int | None, keep: Collection[str]) -> Data:
     names = table.names
-    target_at = None if table.has_labels is False else _find_target(table, target)
+    target_at = None if table.has_labels is False else find_target(table, target)
     declared = [at for at, name in enumerate(names) if set(table.categories.get(name, "01")) != {"0", "1"}]
-    cells = table.read([*declared, *([] if target_at is None else [target_at])])
-    positions = [at for at in range(len(names)) if at != target_at]
-    notes = list(table.notes)
-    if target_at is not None and table.has_labels is None:
-        notes.append(f"the target is column {excerpt(names[target_at]) if table.named else target_at + 1}")
+    cells = table.cells([*declared, *([] if target_at is None else [target_at])])
+    is_only_last = target is None and target_at and names[target_at].casefold() not in USUAL_TARGETS
+    if is_only_last and cells[target_at].isna().all() and (filled := cells.columns[cells.notna().any()]).size:
+        return _read_new(table, int(filled.max()), keep)
+    positions, notes = [at for at in range(len(names)) if at != target_at], list(table.notes)
+    if table.has_labels is None and target_at is not None:
+        notes.append(
+            f"the target is column {excerpt(names[target_at]) if table.named else f'{target_at}, counted from 0'}"
+        )
+        kept = {find_column(name, names, table, "to keep") for name in keep}
+        left_out = _idle_columns(table, cells, [at for at in positions if at not in kept], len(positions))
+        notes += [f"column {excerpt(names[at])} {reason}, and is left out" for at, reason in left_out.items()]
+        positions = [at for at in positions if at not in left_out]
+        for at, first in table.repeats.items():
+            if first in left_out:  # The plain name goes to the column that is read.
+                names[at], names[first] = names[first], names[at]
     if holds_images(table.path) and table.polarity_guessed:
         notes.append(f"the ink is taken to be {table.polarity}")
-    free = [at for at in positions if at not in declared] if table.has_labels is None and table.targets is None else []
-    if blank := [at for at in free if cells[at].isna().all()]:
-        positions = [at for at in positions if at not in blank]
-        notes += [f"column {excerpt(names[at])} is empty, and is left out" for at in blank]
-    identifiers = [at for at in free if at not in blank and convert.only_identifies(cells[at])]
-    if len(identifiers) < len(positions):
-        positions = [at for at in positions if at not in identifiers]
-        notes += [f"column {excerpt(names[at])} only numbers or names the rows, and is left out" for at in identifiers]
-        for at, first in table.repeats.items():
-            if first in identifiers:  # The plain name goes to the column that is read.
-                names[at], names[first] = names[first], names[at]
     if not positions:
         raise ValueError(f"{table.place(0)}: only one column; features and a target are needed")
-    text_positions = [at for at in positions if at in declared or convert.holds_text(cells[at])]
+    text_positions = [at for at in positions if at in declared or holds_text(cells[at])]
+    categories = {names[at]: convert.categories(cells[at], names[at], table) for at in text_positions}
+    notes += [
+        f"column {excerpt(names[at])} is text, and becomes {counted(len(categories[names[at]]), 'bit')}"
+        for at in text_positions
+        if at not in declared
+    ]
     schema = InputSchema(
         columns=tuple(names[at] for at in positions),
         named=table.named,
-        categories={names[at]: convert.categories(cells[at], names[at], table) for at in text_positions},
+        categories=categories,
         target=None if target_at is None else names[target_at],
         file_columns=tuple(names),
         image_shape=table.image_shape,
@@ -134,28 +182,13 @@ def _read_new(table: Table, target: str | int | None) -> Data:
     return replace(_converted(table, cells, positions, target_at, schema, notes), **_own_targets(table, target))
 
 
-def _read_like(table: Table, target: str | int | None, schema: InputSchema, with_labels: bool) -> Data:
-    by_name = schema.named and table.named
-    names = _names_as_in_training(table, schema) if by_name else _names_by_position(table, schema)
-    exact = {name: at for at, name in enumerate(names)}
-    positions = [
-        exact[name] if name in exact else _find(name, names, table, "which the model needs") for name in schema.columns
-    ]
-    spare = sorted(set(range(len(names))) - set(positions))
-    if not with_labels or table.targets is not None:
-        target_at = None
-    elif target is not None:
-        target_at = _find_target(table, target)
-    else:
-        wanted = (schema.target or "").casefold()
-        matches = [at for at in spare if names[at].casefold() == wanted or schema.target is None]
-        target_at = matches[0] if len(matches) == 1 else None
-    text_positions = [at for at, name in zip(positions, schema.columns, strict=True) if name in schema.categories]
-    cells = table.read([*text_positions, *spare])
-    for at in () if by_name else spare:
-        if names[at] != (schema.target or "") and not cells[at].is_unique:
-            raise ValueError(f"{table.place(0)}: column {at + 1} should number the rows, as in training; add a header")
-    return replace(_converted(table, cells, positions, target_at, schema, table.notes), **_own_targets(table, target))
+def _idle_columns(table: Table, cells: pd.DataFrame, positions: list[int], n_features: int) -> dict[int, str]:
+    """Those to leave out, each with the reason. A table's only features stay, whatever they look like."""
+    blank = {at: "is empty" for at in positions if cells[at].isna().all()}
+    identifiers = [at for at in positions if at not in blank and only_identifies(cells[at], table.names[at])]
+    if len(blank) + len(identifiers) == n_features:
+        return blank
+    return blank | dict.fromkeys(identifiers, "only numbers or names the rows")
 
 
 def _converted(
@@ -166,8 +199,6 @@ def _converted(
     schema: InputSchema,
     notes: list[str],
 ) -> Data:
-    if not len(cells):
-        raise ValueError(f"{table.path}: no rows of data")
     X = convert.features(cells, positions, schema, table)
     y = None if target_at is None else convert.labels(cells[target_at], table.names[target_at], table)
     return Data(X, y, schema, table.place, tuple(notes))
@@ -180,51 +211,4 @@ def _own_targets(table: Table, target: str | int | None) -> dict[str, Any]:
     names = [f"y{index}" for index in range(table.targets.shape[1])]
     if target in (None, "y"):
         return {"y": table.targets if len(names) > 1 else table.targets[:, 0]}
-    return {"y": table.targets[:, _find_target(replace(table, names=names), target)]}
-
-
-def _names_as_in_training(table: Table, schema: InputSchema) -> list[str]:
-    """Two columns with one name can be told apart only if the training file had both."""
-    names, known = list(table.names), schema.file_columns
-    for at, first in table.repeats.items():
-        if names[at] in known and names[first] in known:
-            names[first], names[at] = sorted((names[first], names[at]), key=known.index)
-        elif names[first].casefold() in map(str.casefold, schema.columns):
-            raise ValueError(f"{table.path}: columns {first + 1} and {at + 1} are both named {excerpt(names[first])}")
-    return names
-
-
-def _names_by_position(table: Table, schema: InputSchema) -> list[str]:
-    """The training file's columns, with or without the target; or the features alone."""
-    with_target = [*schema.columns, schema.target or ""]
-    layouts = [list(schema.file_columns), [name for name in schema.file_columns if name != schema.target]]
-    if table.has_labels is not None:
-        layouts = [with_target if table.has_labels else list(schema.columns)]
-    else:
-        layouts += [list(schema.columns)] if schema.file_columns else [list(schema.columns), with_target]
-    for layout in layouts:
-        if len(layout) == len(table.names):
-            return layout
-    found = f"{len(table.names) - table.has_labels} features" if table.has_labels else f"{len(table.names)} columns"
-    raise ValueError(f"{table.place(0)}: {found}, but the model reads {len(schema.columns)} features")
-
-
-def _find_target(table: Table, target: str | int | None) -> int:
-    n_columns = len(table.names)
-    if target is None:
-        usual = [at for at, name in enumerate(table.names) if name.casefold() in USUAL_TARGETS]
-        return usual[0] if len(usual) == 1 else n_columns - 1
-    if isinstance(target, str) and (target in table.names or not target.removeprefix("-").isdecimal()):
-        return _find(target, table.names, table, "to take as the target")
-    if not -n_columns <= int(target) < n_columns:
-        raise ValueError(f"{table.path}: no column {target}; the {n_columns} columns are numbered from 0")
-    return int(target) % n_columns
-
-
-def _find(name: str, names: list[str], table: Table, purpose: str) -> int:
-    if name in names:
-        return names.index(name)
-    alike = np.flatnonzero([other.casefold() == name.casefold() for other in names])
-    if len(alike) == 1:
-        return int(alike[0])
-    raise ValueError(f"{table.path}: no column {excerpt(name)}, {purpose}{did_you_mean(name, names, 0.75)}")
+    return {"y": table.targets[:, find_target(replace(table, names=names), target)]}

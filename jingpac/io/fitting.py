@@ -12,8 +12,10 @@ from sklearn.base import is_regressor
 
 from jingpac.core.stopping import Interrupted
 from jingpac.io.data import Data
+from jingpac.io.spelling import decimal_mark, to_floats
 
 SMALLEST_SHIFTED_SIDE = 5  # On a coarser grid, such as the reduced format's, a pixel's shift is another character.
+MOST_LONE_NUMBERS = 50  # Numbers that seldom repeat are a quantity, unless they count off classes as 0, 1, 2 and so on.
 
 
 def use_image_shape(model: Any, data: Data) -> None:
@@ -50,18 +52,34 @@ def targets_for(model: Any, data: Data) -> NDArray[Any]:
         raise ValueError(f"{data.place(0)}: {data.y.shape[1]} targets; pick one with --target, by its position from 0")
     if not is_regressor(model) or (data.y.dtype.kind in "iuf" and np.isfinite(data.y).all()):
         return data.y
-    values = pd.to_numeric(pd.Series(data.y).astype(str).str.replace(",", "."), errors="coerce").to_numpy(float)
+    values = _as_numbers(data.y)
     if not np.isfinite(values).all():
         row = int(np.argmin(np.isfinite(values)))
-        raise ValueError(f"{data.place(row)}: the target {str(data.y[row])!r} is not a number")
+        raise ValueError(f"{data.place(row)}: the target {str(data.y[row])!r} is not a plain number")
     return values
 
 
 def _check_classes(data: Data, labels: NDArray[Any]) -> None:
     if (labels == labels[0]).all():
         raise ValueError(f"{data.place(0)}: every row has the one class {labels[0].item()!r}; at least two are needed")
-    if labels.dtype.kind == "f" and (labels % 1).any():
+    if _is_continuous(labels):
         raise ValueError(
             f"{data.place(0)}: column {data.schema.target or 'y'!r} is continuous, not classes; "
             "name another with --target, or use --model backprop-regressor"
         )
+
+
+def _is_continuous(labels: NDArray[Any]) -> bool:
+    if labels.dtype.kind == "f" and (labels % 1).any():
+        return True
+    distinct = pd.unique(labels)
+    if len(distinct) <= max(MOST_LONE_NUMBERS, len(labels) // 2):
+        return False
+    values = _as_numbers(distinct)
+    values = values[np.isfinite(values)]
+    return 2 * len(values) > len(distinct) and bool((values % 1).any() or np.ptp(values) >= len(values))
+
+
+def _as_numbers(labels: NDArray[Any]) -> NDArray[np.float64]:
+    texts = labels.astype(str).tolist()
+    return to_floats(texts, decimal_mark(set(texts)))

@@ -14,7 +14,7 @@ from jingpac.io.arrays import read_npz
 from jingpac.io.delimited import read_delimited
 from jingpac.io.limits import MOST_BYTES, check_bytes, check_shape
 from jingpac.io.pla import read_pla
-from jingpac.io.plate_files import plate_reader
+from jingpac.io.plate_files import plate_shape, read_plates
 from jingpac.io.table import Table
 
 HEAD_LINES = 50
@@ -41,8 +41,8 @@ def open_table(
         return read_arff(path, text)
     if name.endswith(".pla") or any(re.fullmatch(r"\.i\s+\d+\s*", line) for line in head):
         return read_pla(path, text)
-    if not name.endswith((".csv", ".tsv")) and (reader := plate_reader(name, head)):
-        return reader(path, text)
+    if not name.endswith((".csv", ".tsv")) and (shape := plate_shape(name, head)):
+        return read_plates(path, text, shape)
     return read_delimited(path, text, known_names)
 
 
@@ -53,7 +53,6 @@ def _text(path: str) -> str:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"{path}: cannot be unpacked: {error}") from None
     check_bytes(path, len(content))
-    check_shape(path, content.count(b"\n"), 0)
     try:
         return decoded(content)
     except ValueError as error:

@@ -1,5 +1,6 @@
 """Image files: one, a folder of them, or a folder with a subfolder per class."""
 
+import unicodedata
 import warnings
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from jingpac.io.table import Table, pixel_names
 
 FORMATS = {
     "PNG": (".png",),
-    "JPEG": (".jpg", ".jpeg"),
+    "JPEG": (".jpg", ".jpeg", ".jpe", ".jfif"),
     "BMP": (".bmp",),
     "GIF": (".gif",),
     "TIFF": (".tif", ".tiff"),
@@ -21,6 +22,8 @@ FORMATS = {
     "PPM": (".pbm", ".pgm", ".ppm"),
 }
 SUFFIXES = {suffix for suffixes in FORMATS.values() for suffix in suffixes}
+SUFFIXES |= {".heic", ".heif", ".avif"}  # These cannot be read, but must not be passed over in silence.
+SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 DEFAULT_GRID = 13, 8
 IMAGES_FOR_POLARITY = 500
 
@@ -29,34 +32,46 @@ def holds_images(path: str) -> bool:
     return Path(path).is_dir() or Path(path).suffix.lower() in SUFFIXES
 
 
-def read_images(path: str, grid: tuple[int, int], polarity: str | None, may_turn: bool) -> Table:
+def read_images(path: str, grid: tuple[int, int], polarity: str | None, may_turn: bool, with_labels: bool) -> Table:
     """Rows come in the order of the files' paths. Without a `polarity`, the corners are taken for background."""
     root = Path(path)
     files = _image_files(root) if root.is_dir() else [root]
     if not files:
         raise ValueError(f"{path}: no images in this folder")
-    folders = [file.relative_to(root).parts[:-1] for file in files]
-    if any(folders) and not all(folders):
-        raise ValueError(f"{files[folders.index(())]}: not in the subfolder of a class, as the other images are")
+    labels = _class_folders(root, files) if with_labels else []
     if polarity is None:
         sample = (bright_pixels(_grey(file)) for file in files[:: 1 + len(files) // IMAGES_FOR_POLARITY])
         shares = [corners(bright).mean() - 0.5 for bright in sample if bright is not None]
         polarity = "dark" if sum(shares) > 0 else "light"
     cells = pd.DataFrame(np.array([ink_bits(bright_pixels(_grey(file)), grid, polarity, may_turn) for file in files]))
-    names, has_labels = pixel_names(grid), all(folders)
-    if has_labels:
-        cells[len(names)] = [parts[0] for parts in folders]
+    names = pixel_names(grid)
+    if labels:
+        cells[len(names)] = labels
         names.append("folder")
     return Table(
         path,
         names,
-        read=lambda as_text: cells,
+        read=lambda *_: [cells],
         place=lambda row: str(files[row]),
-        has_labels=has_labels,
+        has_labels=bool(labels),
         image_shape=grid,
         polarity=polarity,
         polarity_guessed=may_turn,
     )
+
+
+def _class_folders(root: Path, files: list[Path]) -> list[str]:
+    """Each file's class, if the files lie in subfolders. macOS stores an accented name in decomposed form."""
+    folders = [file.relative_to(root).parts[:-1] for file in files]
+    if not any(folders):
+        return []
+    if not all(folders):
+        raise ValueError(f"{files[folders.index(())]}: not in the subfolder of a class, as the other images are")
+    tops = sorted({parts[0] for parts in folders})
+    if all(len(parts) > 1 for parts in folders) and (len(tops) == 1 or {top.lower() for top in tops} <= SPLITS):
+        inner = root / next((top for top in tops if top.lower().startswith("train")), tops[0])
+        raise ValueError(f"{root}: its subfolders are not classes; name the folder that holds those, such as {inner}")
+    return [unicodedata.normalize("NFC", parts[0]) for parts in folders]
 
 
 def _image_files(root: Path) -> list[Path]:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from jingpac.core.text import excerpt
-from jingpac.io.limits import MOST_CELLS
+from jingpac.io.limits import MOST_CELLS, check_shape
+from jingpac.io.pieces import count_lines
 from jingpac.io.table import Table
 
 MOST_INPUTS_LISTED_IN_FULL = 20
@@ -16,6 +17,7 @@ _ON, _OFF = "14", "03"
 
 def read_pla(path: str, text: str) -> Table:
     """A row for each point of each cube. Types f and fd list no zeros, so all other points are rows too."""
+    check_shape(path, count_lines(text), 0)
     keywords, cubes, lines = _parsed(path, text)
     n_inputs, kind = len(cubes[0]) - 1, "".join(keywords.get(".type", []))
     names = keywords.get(".ilb") or [f"x{index}" for index in range(n_inputs)]
@@ -48,7 +50,12 @@ def read_pla(path: str, text: str) -> Table:
     cells = pd.DataFrame(np.column_stack([bits, labels.view(np.uint8)]))
     row_lines = np.append(row_lines, lines[0])
     return Table(
-        path, names, lambda _: cells, lambda row: f"{path}, line {row_lines[row]}", ".ilb" in keywords, has_labels=True
+        path,
+        names,
+        lambda *_: [cells],
+        lambda row: f"{path}, line {row_lines[row]}",
+        ".ilb" in keywords,
+        has_labels=True,
     )
 
 

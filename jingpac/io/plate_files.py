@@ -4,39 +4,42 @@
 rows of a 13x8 image, a byte a row; the lowest byte is the upper row, and the lowest bit the left pixel.
 """
 
-import csv
-import io
+import math
 import re
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from statistics import median
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from jingpac.core.text import excerpt
+from jingpac.io.limits import check_shape
+from jingpac.io.pieces import count_lines, pieces
+from jingpac.io.plate_lines import LINE_END, MOST_DIGITS, REDUCED_BITS, ROWS_PER_WORD, Bytes, read_lines
 from jingpac.io.table import Table, pixel_names
 
-REDUCED_SHAPE, REDUCED_BITS = (7, 4), 28
-EXTENDED_SHAPE, ROWS_PER_WORD = (13, 8), (3, 3, 3, 4)
+Shape = tuple[int, int]
 
-# A symbol that touches the bits is one character: a longer one could hide a stray bit.
-_REDUCED = re.compile(rf"\s*((?:[01]\s*){{{REDUCED_BITS - 1}}}[01])(?:(\S)|\s+(\S+))?\s*")
-_EXTENDED = re.compile(r"\s*((?:[-+]?[0-9]{1,18}\s+){3}[-+]?[0-9]{1,18})()(?:\s+(\S+))?\s*")
+REDUCED, EXTENDED = (7, 4), (13, 8)
+HEAD_CHARACTERS = 4096
+NO_BITS, NO_WORDS = np.empty((0, 0), np.uint8), np.empty((0, 0), np.uint64)
+_WORD = re.compile(rf"[-+]?[0-9]{{1,{MOST_DIGITS}}}")
+_FIELD = re.compile(r"[^\0- ]+")
+_FILLED_LINE = re.compile(r"[^\0- ].*")
 
 
-def plate_reader(name: str, head: list[str]) -> Callable[[str, str], Table] | None:
-    """The reader for a file that is named like, or mostly looks like, one of these formats."""
-    words = [line.split() for line in head]
-    if ".red." in f"{name}." or _mostly_reduced(words):
-        return read_reduced
-    numbers = [abs(int(word)) for line in head if (match := _EXTENDED.fullmatch(line)) for word in match[1].split()]
+def plate_shape(name: str, head: list[str]) -> Shape | None:
+    """The image's shape, for a file that is named like, or mostly looks like, one of these formats."""
+    lines = [line.split() for line in head]
+    if ".red." in f"{name}." or _mostly_reduced(lines):
+        return REDUCED
+    images = [words[:4] for words in lines if len(words) in (4, 5) and all(map(_WORD.fullmatch, words[:4]))]
     # Nearly every word of an image has ink in its third row; a plain table of four integers is smaller.
-    looks_extended = 2 * len(numbers) >= 4 * len(head) and median(numbers) >= 1 << 16
-    return read_extended if ".ext." in f"{name}." or looks_extended else None
+    looks_extended = 2 * len(images) >= len(head) and median(abs(int(w)) for image in images for w in image) >= 1 << 16
+    return EXTENDED if ".ext." in f"{name}." or looks_extended else None
 
 
 def _mostly_reduced(lines: list[list[str]]) -> bool:
@@ -47,102 +50,67 @@ def _mostly_reduced(lines: list[list[str]]) -> bool:
     return REDUCED_BITS <= length <= REDUCED_BITS + 1 and bits >= 0.95 * len(characters)
 
 
-def read_reduced(path: str, text: str) -> Table:
-    place = _placer(path, text)
-    packed = re.sub(rb"\n\n+", b"\n", text.encode().translate(None, b" \t")).strip(b"\n") + b"\n"
-    width = packed.index(b"\n") + 1
-    if width - REDUCED_BITS in (1, 2) and len(packed) == width * packed.count(b"\n"):  # One character a symbol.
-        lines = np.frombuffer(packed, np.uint8).reshape(-1, width)
-        bits = lines[:, :REDUCED_BITS] - ord("0")
-        if bits.max() <= 1 and (lines[:, -1] == ord("\n")).all():
-            codes, octets = pd.factorize(lines[:, REDUCED_BITS])
-            symbols = (
-                pd.Categorical.from_codes(codes, pd.Index(list(map(chr, octets))))
-                if width == REDUCED_BITS + 2
-                else None
-            )
-            return _table(path, bits, symbols, REDUCED_SHAPE, place)
-    fields, symbols = _checked_lines(text, _REDUCED, place, _fault_in_reduced)
-    bits = np.frombuffer("".join(" ".join(fields).split()).encode(), np.uint8).reshape(-1, REDUCED_BITS) - ord("0")
-    return _table(path, bits, symbols, REDUCED_SHAPE, place)
+def read_plates(path: str, text: str, shape: Shape) -> Table:
+    lines, names = _Lines(path, text.replace("\xa0", " "), shape), pixel_names(shape)
+    check_shape(path, count_lines(text), len(names))
+    symbols = lines.parse(next(pieces(text, size=HEAD_CHARACTERS)), 0)[1].split(b"\n")[:-1]
+    has_labels = 2 * sum(map(bool, symbols)) >= len(symbols)
+    columns, read = names + ["symbol"] * has_labels, partial(lines.read, has_labels)
+    return Table(path, columns, read, lines.place, has_labels=has_labels, image_shape=shape, polarity="light")
 
 
-def read_extended(path: str, text: str) -> Table:
-    place = _placer(path, text)
-    try:
-        options: dict[str, Any] = {
-            "sep": r"\s+",
-            "header": None,
-            "quoting": csv.QUOTE_NONE,
-            "keep_default_na": False,
-            "na_values": "",
-        }
-        cells = pd.read_csv(io.BytesIO(text.encode()), dtype={4: object}, low_memory=False, **options)
-    except ValueError:
-        cells = pd.DataFrame()
-    if cells.shape[1] in (4, 5) and (cells.dtypes[:4] == np.int64).all() and cells.iloc[:, -1].notna().all():
-        words, symbols = np.ascontiguousarray(cells.iloc[:, :4]), cells.get(4)
-    else:
-        fields, symbols = _checked_lines(text, _EXTENDED, place, _fault_in_extended)
-        words = np.array(" ".join(fields).split(), np.int64).reshape(-1, 4)
-    # Only the last word reaches the sign bit, so only it may be written as a negative number.
-    outside = (words >= 1 << 8 * np.array(ROWS_PER_WORD)) | (words < [0, 0, 0, -(1 << 31)])
-    if outside.any():
-        row, word = np.argwhere(outside)[0]
-        raise ValueError(f"{place(row)}: word {word + 1}, {words[row, word]}, has a bit outside the 13x8 image")
-    image_rows = [4 * word + row for word, n_rows in enumerate(ROWS_PER_WORD) for row in range(n_rows)]
-    octets = np.ascontiguousarray(words.astype("<u4").view(np.uint8)[:, image_rows])
-    return _table(
-        path, np.unpackbits(octets, bitorder="little").reshape(len(words), -1), symbols, EXTENDED_SHAPE, place
-    )
+@dataclass(frozen=True)
+class _Lines:
+    path: str
+    text: str
+    shape: Shape
+
+    def read(self, has_labels: bool, as_text: Collection[int], unwanted: Collection[int]) -> Iterator[pd.DataFrame]:
+        n_rows = 0
+        for span in pieces(self.text):
+            bits, symbols = self.parse(span, n_rows)
+            if b"\n\n" in b"\n" + symbols if has_labels else len(symbols) > len(bits):
+                row = n_rows + list(map(bool, symbols.split(b"\n"))).index(not has_labels)
+                raise ValueError(
+                    f"{self.place(row)}: one field {'fewer' if has_labels else 'more'} than the other lines"
+                )
+            cells = pd.DataFrame(bits, copy=False)
+            if has_labels and bits.shape[1] not in unwanted:
+                cells[bits.shape[1]] = np.array(symbols.decode().split("\n")[:-1], object)
+            n_rows += len(bits)
+            yield cells
+
+    def parse(self, span: slice, first_row: int) -> tuple[Bytes, bytes]:
+        """The bits, and a line for each row's symbol."""
+        piece = np.frombuffer(f"{self.text[span]}\n".encode(), np.uint8)
+        bits = np.empty((np.count_nonzero(piece == LINE_END), math.prod(self.shape)), np.uint8)
+        pixels, image_rows = (bits, NO_WORDS) if self.shape == REDUCED else (NO_BITS, bits.view(np.uint64))
+        n_rows, length, at_fault = read_lines(piece, pixels, image_rows, symbols := np.empty_like(piece))
+        if at_fault:
+            fault, row = _fault_in_reduced if self.shape == REDUCED else _fault_in_extended, first_row + n_rows
+            raise ValueError(f"{self.place(row)}: {fault(_FIELD.findall(self._line_of(row)[0]))}")
+        return bits[:n_rows], symbols[:length].tobytes()
+
+    def place(self, row: int) -> str:
+        return f"{self.path}, line {1 + self.text.count(chr(LINE_END), 0, self._line_of(row).start())}"
+
+    def _line_of(self, row: int) -> re.Match[str]:
+        return next(islice(_FILLED_LINE.finditer(self.text), int(row), None))
 
 
-def _placer(path: str, text: str) -> Callable[[int], str]:
-    def place(row: int) -> str:
-        numbers = (number for number, line in enumerate(text.split("\n"), 1) if line.strip())
-        return f"{path}, line {next(islice(numbers, int(row), None))}"
-
-    return place
-
-
-def _checked_lines(
-    text: str, pattern: re.Pattern[str], place: Callable[[int], str], fault: Callable[[str], str]
-) -> tuple[list[str], Any]:
-    """Each line's image, and the symbols if there are any. Slow, but it names the line of a fault."""
-    fields, symbols = [], []
-    for row, line in enumerate(filter(str.strip, text.split("\n"))):
-        if not (match := pattern.fullmatch(line)):
-            raise ValueError(f"{place(row)}: {fault(line)}")
-        fields.append(match[1])
-        symbols.append(match[2] or match[3])
-    n_without = Counter(symbols)[None]
-    if 0 < n_without <= len(symbols) / 2:
-        raise ValueError(f"{place(symbols.index(None))}: one field fewer than the other lines")
-    if 0 < n_without < len(symbols):
-        raise ValueError(f"{place(list(map(bool, symbols)).index(True))}: one field more than the other lines")
-    return fields, None if n_without else symbols
-
-
-def _fault_in_reduced(line: str) -> str:
-    characters = "".join(line.split())
+def _fault_in_reduced(fields: list[str]) -> str:
+    characters = "".join(fields)
     if stray := re.search("[^01]", characters[: min(REDUCED_BITS, len(characters) - 1)]):
         return f"bit {stray.start() + 1} is {stray[0]!r}, but must be 0 or 1"
     return f"{len(characters)} characters, but the reduced format has {REDUCED_BITS} bits and then the symbol"
 
 
-def _fault_in_extended(line: str) -> str:
-    fields = line.split()
-    if len(fields) not in (4, 5):
-        return f"{len(fields)} fields, but the extended format has four words and then the symbol"
-    stray = next(field for field in fields if not re.fullmatch("[-+]?[0-9]{1,18}", field))
-    return f"{excerpt(stray)} is not a 32-bit decimal word"
-
-
-def _table(
-    path: str, bits: NDArray[np.uint8], symbols: Any, shape: tuple[int, int], place: Callable[[int], str]
-) -> Table:
-    cells, names, has_labels = pd.DataFrame(bits, copy=False), pixel_names(shape), symbols is not None
-    if has_labels:
-        cells[len(names)] = pd.Categorical(symbols)
-        names.append("symbol")
-    return Table(path, names, lambda as_text: cells, place, has_labels=has_labels, image_shape=shape, polarity="light")
+def _fault_in_extended(fields: list[str]) -> str:
+    for word, (field, n_rows) in enumerate(
+        zip(fields if len(fields) in (4, 5) else (), ROWS_PER_WORD, strict=False), 1
+    ):
+        if not _WORD.fullmatch(field):
+            return f"{excerpt(field)} is not a 32-bit decimal word"
+        if not -(n_rows == 4) << 31 <= int(field) < 1 << 8 * n_rows:
+            return f"word {word}, {field}, has a bit outside the 13x8 image"
+    return f"{len(fields)} fields, but the extended format has four words and then the symbol"

@@ -102,9 +102,8 @@ class NetworkClassifier(NetworkModel, Classifier):
         scores = self._scores(X).astype(np.float64)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        scores = self._scores(X)
-        return self.classes_.take(likeliest_classes(scores))
+    def _class_indices(self, X: ArrayLike) -> NDArray[np.integer[Any]]:
+        return likeliest_classes(self._scores(X))
 
 
 class Regressor(RegressorMixin, Estimator):

@@ -10,6 +10,7 @@ from jingpac.nn.network import Network
 from jingpac.nn.passes import Scaling
 
 VALUES_SAMPLED = 1 << 21
+ROUNDINGS = 4  # A column that strays no more than this many from its middle is constant, as 0.3 and 0.1 + 0.2 are.
 
 
 def input_scaling(X: NDArray[Any]) -> Scaling:
@@ -19,7 +20,8 @@ def input_scaling(X: NDArray[Any]) -> Scaling:
     middle = low / 2 + high / 2
     sample = (X[:: 1 + X.size // VALUES_SAMPLED] - middle) / reach  # Within [-1, 1], so nothing overflows.
     spread = np.maximum(sample.std(axis=0), 0.5) * reach
-    return Scaling(middle + sample.mean(axis=0) * reach, np.where(high > low, 1 / spread, 0.0))
+    rounding = ROUNDINGS * np.finfo(X.dtype).eps * np.abs(middle) if X.dtype.kind == "f" else 0
+    return Scaling(middle + sample.mean(axis=0) * reach, np.where(high / 2 - low / 2 > rounding, 1 / spread, 0.0))
 
 
 def randomise(network: Network, rng: Random) -> None:

@@ -81,7 +81,7 @@ def plot_pixels(model: Any, ax: Axes | None = None, image_shape: tuple[int, int]
         ax.imshow(image.reshape(height, width, 3), extent=(left, left + width, top + height, top))
         ax.text(left + width / 2, top + 1.04 * height, plain(label), ha="center", va="top")
     ax.set(xlim=(0, 1.2 * width * across), ylim=(top + 1.25 * height, 0))
-    ax.set_title("blue: ink counts for the class; orange: against it; grey: both", size="medium")
+    ax.set_title("ink counts for the class (blue), against it (orange) or both (grey)", size="medium")
     ax.set_axis_off()
     return ax
 
@@ -105,7 +105,8 @@ def plot_fallback_rows(
     ax, open_rows = axes_or_new(ax), np.flatnonzero(~model.resolved(X))
     if len(shown := open_rows[:: 1 + len(open_rows) // 61]):
         plot_samples(model, np.asarray(X)[shown], np.asarray(y)[shown], shape, ax, len(shown))
-    ax.set_title(f"{len(open_rows):,} of {np.shape(y)[0]:,} rows left open; red: read wrongly", size="medium")
+    count = f"{len(open_rows):,} of {np.shape(y)[0]:,} rows left open, {len(shown)} shown"
+    ax.set_title(f"{count}; red: wrong (true class)", size="medium")
     ax.set_axis_off()
     return ax
 

@@ -61,8 +61,11 @@ def plot_pareto_front(model: Any, ax: Axes | None = None) -> Axes:
     points = ax.scatter(front["n_links"], front["error"], c=front["n_hidden"], vmin=0, vmax=most, zorder=3)
     ax.figure.colorbar(points, ax=ax, label="hidden units", ticks=MaxNLocator(integer=True))
     ax.scatter(model.network_.n_links, model.error_, s=170, c="none", edgecolors=ORANGE, linewidths=2, label="in use")
-    for row in front.itertuples() if len(front) <= MOST_ANNOTATED else ():
-        ax.annotate(str(row.Index), (row.n_links, row.error), (6, 7), textcoords="offset points", size="small")
+    for place, row in enumerate(front.itertuples() if len(front) <= MOST_ANNOTATED else ()):
+        beside = (0, (9, -16, 20)[place % 3])  # Neighbours can lie on top of each other.
+        ax.annotate(
+            str(row.Index), (row.n_links, row.error), beside, textcoords="offset points", size="small", ha="center"
+        )
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.margins(0.12)
     ax.set(xlabel="links", ylabel="error in the search")

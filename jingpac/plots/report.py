@@ -108,8 +108,11 @@ def _drawings(part: Any, X: Any, y: NDArray[Any]) -> list[str]:
         pieces = [picture("The limits, over the readings", partial(plot_limits, part, X, y), (WIDE, min(height, 30)))]
     elif hasattr(part, "code_"):
         pieces = [
-            picture("The grown network, with its modules shaded", partial(plot_grown_network, part)),
-            picture("Error against size", partial(plot_pareto_front, part)),
+            picture(
+                "The grown network: modules are shaded, blue links positive, red ones negative",
+                partial(plot_grown_network, part),
+            ),
+            picture("Error against size; a number is the row of front_, for pick", partial(plot_pareto_front, part)),
         ]
     else:
         outputs = list(part.classes_[-len(part.network_.outputs) :]) if is_classifier(part) else ["answer"]

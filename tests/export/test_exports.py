@@ -107,6 +107,16 @@ def test_verilog_simulates_and_equals_the_aiger_file(name, least, tmp_path):
     assert int(report.split("and =")[1].split()[0]) <= int(notes[-1].split("has ")[1].split()[0].replace(",", ""))
 
 
+@pytest.mark.parametrize("name", [name for name, (model, _) in ESTIMATORS.items() if is_classifier(model)])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (10, 1.7e9), (1e-50, 0), (1e50, 0)])
+def test_c_takes_doubles_only_where_floats_would_blur_the_readings(name, scale, offset, tmp_path):
+    X, y = blobs(200)
+    model = clone(ESTIMATORS[name][0]).set_params(random_state=0).fit(X := X * scale + offset, y)
+    notes = export_model(model, tmp_path / "model.h").notes
+    assert any("as double" in note for note in notes) == (scale != 1)
+    assert c_answers(tmp_path, X) == model.predict(X).tolist()
+
+
 def test_without_the_tiebreak_the_export_is_the_counted_circuit(tmp_path):
     model = fitted("single")
     assert (

@@ -30,8 +30,9 @@ def pointer(array):
 
 
 def c_answers(folder, X):
-    library = compiled(folder, "int one(const float *x) { return model_predict(x); }")
-    return [library.one(pointer(row)) for row in np.asarray(X, np.float32)]
+    entry = "int one(const MODEL_REAL *x) { return model_predict(x); }"
+    library = compiled(folder, entry, "int real_size(void) { return sizeof(MODEL_REAL); }")
+    return [library.one(pointer(row)) for row in np.asarray(X, f"f{library.real_size()}")]
 
 
 def indices(model, answers):

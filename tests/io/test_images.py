@@ -116,3 +116,14 @@ def test_easypr_as_png_files(real_data, tmp_path):
     test = jingpac.read_data(folders[1], schema=train.schema)
     model = jingpac.GPClassifier(n_programs=7, image_shape=train.image_shape, generations=2, random_state=0)
     assert model.fit(train.X, train.y).score(test.X, test.y) > 0.95
+
+
+def test_folders_that_are_not_classes_are_refused(tmp_path):
+    for split in ("train", "test"):
+        write_folder(tmp_path / "set" / split, [drawn("A"), drawn("7")], ["A", "7"])
+    for folder, inner in [(tmp_path, "set"), (tmp_path / "set", "train")]:
+        with pytest.raises(ValueError, match=f"not classes; name the folder that holds those, such as .*{inner}$"):
+            jingpac.read_data(folder)
+    schema = jingpac.read_data(tmp_path / "set" / "train").schema
+    drawn("A").save(tmp_path / "loose.jfif", "JPEG")
+    assert len(jingpac.read_data(tmp_path, schema=schema, labels=False).X) == 5

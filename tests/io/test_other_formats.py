@@ -7,7 +7,7 @@ import pytest
 import jingpac.io.formats
 from jingpac import read_data
 
-ROWS = [[row + 1, row % 3 * 1.5, "007" if row < 6 else "NA", row % 4] for row in range(15)]
+ROWS = [[row + 1, row % 3 * 1.5, "007" if row < 5 else "NA" if row < 9 else "fine", row % 4] for row in range(15)]
 
 
 def workbook(path, **sheets):
@@ -75,7 +75,7 @@ def test_arrays_with_images_splits_and_several_targets(tmp_path):
     ("name", "content", "message"),
     [
         ("a.csv", b"1," * 200_000 + b"1\n", "200,001 columns; the limit"),
-        ("a.csv.gz", gzip.compress(b"\n" * 21_000_000, 1), "21,000,000 rows; the limit"),
+        ("a.csv.gz", gzip.compress(b"1\n" * 21_000_000, 1), "21,000,000 rows; the limit"),
         ("a.xlsx", b"PK not a workbook", "cannot read the workbook"),
         ("a.npz", b"not arrays", "cannot read the arrays"),
     ],
@@ -107,3 +107,10 @@ def test_every_real_file_reads(real_data):
     for path in files:
         data = read_data(path)
         assert len(data.X) == len(data.y) >= 25, path
+
+
+def test_a_small_sheet_of_test_rows_is_not_passed_over(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", train=ROWS * 10, test=[row[:-1] for row in ROWS[:3]])
+    with pytest.raises(ValueError, match="pick one of 'train', 'test'"):
+        read_data(path)
+    assert len(read_data(path, sheet="Test").X) == 3

@@ -1,10 +1,38 @@
-"""Scores as text."""
+"""`jingpac evaluate`, and scores as text."""
+
+import json
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+import jingpac
+from jingpac.cli.common import check_output, loaded, naming_lines, tell, tell_notes
 from jingpac.core.text import printable
 from jingpac.gp.circuit import circuit_size
-from jingpac.scores import Errors, Scores
+from jingpac.io import Data, read_data
+from jingpac.io.fitting import targets_for
+from jingpac.scores import Errors, Scores, score_model
+
+
+def run_evaluate(
+    model_path: Path, path: Path, as_json: bool, reject: float | None, report: Path | None, reading: dict[str, Any]
+) -> None:
+    if report:
+        check_output(report, model_path, path)
+    model = loaded(model_path, reject)
+    data = read_data(path, schema=model.schema_, **reading)
+    with naming_lines(data):
+        scores = score_model(model, data.X, targets_for(model, data), reject)
+    print(json.dumps(scores.to_document()) if as_json else score_text(scores))
+    tell_notes(data)
+    if report:
+        save_report(model, report, data, f"{model_path.name} on {path.name}")
+
+
+def save_report(model: Any, report: Path, data: Data, title: str) -> None:
+    jingpac.plots.write_report(model, report, data.X, targets_for(model, data), title=title)
+    tell(f"Wrote the report to {report}.")
 
 
 def score_text(scores: Scores | Errors) -> str:
