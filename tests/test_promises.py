@@ -105,6 +105,11 @@ def test_a_missing_label_is_named(model, dtype):
         model.fit(X, pd.Series(y).astype(dtype).mask(np.arange(len(y)) == 5))
 
 
+def test_whole_numbers_that_measure_something_are_no_labels(classifier):
+    with pytest.raises(ValueError, match="y looks continuous"):
+        classifier.fit(X, np.arange(len(X)) ** 2)
+
+
 def test_a_class_may_have_one_row(classifier):
     target = np.append(y, 3)
     assert classifier.fit(np.vstack([X, [20] * 4]), target).score(X, y) > 0.9

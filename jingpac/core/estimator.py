@@ -16,7 +16,7 @@ from jingpac.core.provenance import data_hash, library_versions
 from jingpac.core.schema import InputSchema
 from jingpac.core.stopping import INTERRUPTED, Interrupted
 from jingpac.core.stored import Document
-from jingpac.core.validation import check_finite
+from jingpac.core.validation import check_finite, is_quantity
 
 ClassWeight = dict[Any, float] | str | None
 
@@ -56,12 +56,14 @@ class Estimator(BaseEstimator):
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         # scikit-learn's checks cost ten times what a circuit does for one row.
-        if type(X) is np.ndarray and X.size and X.shape[1:] == (self.n_features_in_,) and X.dtype.kind in "biuf":
-            table = X
-        else:
+        names = getattr(self, "feature_names_in_", None)
+        as_in_training = type(X) is pd.DataFrame and names is not None and X.columns.tolist() == names.tolist()
+        table: Any = np.asarray(X) if as_in_training else X
+        is_plain = type(table) is np.ndarray and table.size and table.dtype.kind in "biuf"
+        if not (is_plain and table.shape[1:] == (self.n_features_in_,)):
             _refuse_text_columns(X)
             table = validate_data(self, X, ensure_all_finite=False, reset=False)
-        check_finite(table, getattr(self, "feature_names_in_", None))
+        check_finite(table, names)
         return table
 
     def summary(self) -> str:
@@ -126,7 +128,15 @@ class Classifier(ClassifierMixin, Estimator):
             raise ValueError(
                 f"y has {len(self.classes_):,} different labels; the limit is {MOST_CLASSES:,}. Is it continuous?"
             )
-        check_classification_targets(labels)
+        if labels.dtype.kind in "iuf" and is_quantity(self.classes_, len(labels)):
+            raise ValueError(
+                f"y looks continuous, with {len(self.classes_):,} values in {len(labels):,} rows; "
+                "use a regressor, or give the labels as text"
+            )
+        if labels.dtype.kind not in "biufU":
+            check_classification_targets(labels)
+        if self.class_weight is None:
+            return table, classes, np.ones(len(self.classes_))
         weights = compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
         if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
             raise ValueError(f"class_weight must be finite, not negative and not all zero: {self.class_weight}")

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+MOST_LONE_NUMBERS = 50
+
 
 class CellError(ValueError):
     """A bad value in X. A caller that read X from a file can name the line of `row`."""
@@ -44,3 +46,9 @@ def kernel_table(X: ArrayLike) -> NDArray[Any]:
     table = np.ascontiguousarray(table, table.dtype if table.dtype in (np.uint8, np.float32) else np.float64).view()
     table.flags.writeable = False
     return table
+
+
+def is_quantity(values: NDArray[Any], n_rows: int) -> bool:
+    """Whether a target's distinct values measure something: fractions, or many numbers with gaps that seldom repeat."""
+    seldom_repeat = len(values) > max(MOST_LONE_NUMBERS, n_rows / 3)
+    return bool((values % 1).any() or (seldom_repeat and float(values.max()) - float(values.min()) >= len(values)))

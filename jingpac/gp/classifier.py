@@ -36,9 +36,9 @@ from jingpac.gp.voting import Ballot
 # A class that `class_weight` shrinks below this many rows is never the answer.
 LEAST_ROWS, NEVER_FIRES = 0.01, np.array([XOR, 0, 0], np.int32)
 BUDGETS = {
-    "guided": {"population_size": 12, "generations": 20, "crossover_rate": 0.3, "n_steps": 3000},
-    "classic": {"population_size": 500, "generations": 100, "crossover_rate": 0.9, "n_steps": 1},
-    "committee": {"population_size": 1, "generations": 9, "crossover_rate": 0.3, "n_steps": 120},
+    "guided": {"population_size": 12, "generations": 20, "crossover_rate": 0.3},
+    "classic": {"population_size": 500, "generations": 100, "crossover_rate": 0.9},
+    "committee": {"population_size": 1, "generations": 9, "crossover_rate": 0.3},
 }
 
 
@@ -68,11 +68,12 @@ class GPClassifier(Classifier):
     fitness : {"weighted", "accuracy"}, default="weighted"
         "weighted" prices a false negative at `miss_weight` false positives; "accuracy" prices both alike.
     miss_weight : float, optional
-        For single programs: by default 1.5 in guided search, and negatives / positives in classic search.
+        For single programs. In guided search 1.5 by default, or more on readings of over 7 classes; in classic search,
+        negatives / positives.
     gate_cost : float, default=1.0
         Guided search: scales the price of a gate. More gives smaller circuits, less a closer fit.
     n_steps : int, optional
-        Guided search: steps in each burst, by default 3000, or 120 in a committee.
+        Guided search: steps in each burst. By default 3000 on bits, 500 to 3000 on readings, and 120 in a committee.
     n_flips : int, optional
         Guided search on a table of bits: also train on copies with this many bits flipped. By default it
         follows how far apart the classes lie; 0 turns it off.
@@ -210,7 +211,7 @@ class GPClassifier(Classifier):
         if image_shape and plan.terminals.bits_only:
             self.schema_ = replace(self.schema_, polarity="light")
         self.n_evaluations_ = sum(run.n_evaluations for run in runs)
-        steps_per_improvement = int(recipe.n_steps) * ballot.n_members // len(runs)
+        steps_per_improvement = plan.recipe.steps * ballot.n_members // len(runs)
         self.n_guided_steps_ = steps_per_improvement * sum(run.n_improvements for run in runs)
         history = combined_history(runs) if ballot.n_programs == 1 else runs[0].history
         return self._finish(history, last_stop_reason(runs))
@@ -227,11 +228,8 @@ class GPClassifier(Classifier):
         check_count("n_flips", self.n_flips, 0, optional=True)
         if self.n_programs > 1 and self.search != "guided":
             raise ValueError('n_programs above 1 needs search="guided": committees are boosted by the guided step')
-        budget = dict(BUDGETS["committee" if self.n_programs > 1 else self.search])
-        n_steps = budget.pop("n_steps")
-        given = {field.name: getattr(self, field.name) for field in fields(Recipe)}
-        given["n_steps"] = n_steps if self.n_steps is None else self.n_steps
-        return Recipe(**given), Settings.of(self, **budget)
+        recipe = Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
+        return recipe, Settings.of(self, **BUDGETS["committee" if self.n_programs > 1 else self.search])
 
     def _best_codes(self, runs: list[Run], class_rows: NDArray[np.float64]) -> list[Code]:
         programs = runs[0].best if self.n_programs > 1 else [run.best for run in runs]

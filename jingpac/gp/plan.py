@@ -18,13 +18,24 @@ from jingpac.gp.primitives import Program, decode, primitive_set
 from jingpac.gp.table import BitTable
 from jingpac.gp.terminals import Terminals
 from jingpac.gp.thresholds import Tests
-from jingpac.gp.toolbox import Recipe, configure_within_limits, start_from, toolbox_for
+from jingpac.gp.toolbox import (
+    GUIDED_MISS_WEIGHT,
+    GUIDED_STEPS,
+    Recipe,
+    configure_within_limits,
+    start_from,
+    toolbox_for,
+)
 from jingpac.gp.voting import Ballot
 
 # Without `max_gates`, one committee's programs get this many gates, and several somewhat more in all.
 COMMITTEE_GATES, MEMBER_GATES = 2000, (12, 150)
 # Factors on the price of a gate, from validation rows. Shifted copies are new evidence, which pays for more gates.
 PRICE_WITH_SHIFTS, COMMITTEE_PRICE_ON_BITS, COMMITTEE_PRICE_ON_READINGS = 0.4, 2.0, 0.5
+COMMITTEE_STEPS = 120
+# On readings, also from validation rows. A small table pays for few gates, which are soon found. Among many classes
+# that overlap, a program that prices a miss low does best never to fire.
+FEWEST_STEPS, ROWS_PER_STEP, CLASSES_PER_MISS_WEIGHT = 500, 4, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +75,10 @@ class Plan:
                 terminals, spare_gates = counting, spare_gates - counting.most_gates()
         elif in_committee and not image_shape:
             rows = with_jitter(X, classes, is_bit, generator)
+        if in_committee:
+            recipe = replace(recipe, n_steps=recipe.n_steps or COMMITTEE_STEPS)
+        elif recipe.search == "guided" and not is_bit.all():
+            recipe = _for_readings(recipe, len(rows), np.bincount(classes) / len(classes))
         if spare_gates is None and in_committee:
             each = COMMITTEE_GATES * ballot.n_groups**0.25 / ballot.n_members
             spare_gates = ballot.n_members * int(np.clip(each, *MEMBER_GATES))
@@ -102,9 +117,17 @@ class Plan:
         all_gates = min(self.spare_gates or 0, (recipe.limits.max_gates + 1) * self.ballot.n_members - 1)
         limits, (programs,) = Limits(recipe.limits.max_depth, all_gates), toolboxes
         boosting = Boosting(
-            programs.problem, class_weights, self.ballot.n_programs, limits, recipe.gate_cost, recipe.n_steps
+            programs.problem, class_weights, self.ballot.n_programs, limits, recipe.gate_cost, recipe.steps
         )
         return [committee_toolbox(programs, boosting, seeds)]
+
+
+def _for_readings(recipe: Recipe, n_rows: int, class_shares: NDArray[np.float64]) -> Recipe:
+    n_steps = recipe.n_steps or min(max(n_rows // ROWS_PER_STEP, FEWEST_STEPS), GUIDED_STEPS)
+    if recipe.miss_weight is not None or recipe.fitness == "accuracy":
+        return replace(recipe, n_steps=n_steps)
+    n_classes = 1 / float(class_shares @ class_shares)  # Rare ones count for little.
+    return replace(recipe, n_steps=n_steps, miss_weight=max(GUIDED_MISS_WEIGHT, n_classes / CLASSES_PER_MISS_WEIGHT))
 
 
 def _spare_gates(max_gates: int | None, ballot: Ballot) -> int | None:

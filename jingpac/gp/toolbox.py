@@ -26,7 +26,7 @@ from jingpac.gp.thresholds import Tests
 
 MOST_DEPTH = 90  # Python's parser, and so `deap.gp.compile`, gives up not far beyond.
 START_HEIGHTS = {"classic": (2, 6), "guided": (1, 3)}
-GUIDED_MISS_WEIGHT = 1.5
+GUIDED_MISS_WEIGHT, GUIDED_STEPS = 1.5, 3000
 GUIDED_MAX_GATES = 250  # Per program, unless the user sets a limit.
 GUIDED_GATE_CEILING = 10_000  # Bounds a burst's scratch space under a limit that is only nominal.
 
@@ -47,7 +47,7 @@ class Recipe:
     max_depth: int = 17
     max_gates: int | None = None
     gate_cost: float = 1.0
-    n_steps: int = 3000
+    n_steps: int | None = None
 
     def __post_init__(self) -> None:
         check_choice("search", self.search, START_HEIGHTS)
@@ -60,12 +60,16 @@ class Recipe:
         check_number("max_depth", self.max_depth, 0, MOST_DEPTH)
         check_count("max_gates", self.max_gates, 0, optional=True)
         check_number("gate_cost", self.gate_cost, 0, 100)
-        check_count("n_steps", self.n_steps)
+        check_count("n_steps", self.n_steps, optional=True)
 
     @property
     def limits(self) -> Limits:
         default, ceiling = (GUIDED_MAX_GATES, GUIDED_GATE_CEILING) if self.search == "guided" else (UNLIMITED,) * 2
         return Limits(int(self.max_depth), default if self.max_gates is None else min(int(self.max_gates), ceiling))
+
+    @property
+    def steps(self) -> int:
+        return int(self.n_steps or GUIDED_STEPS)
 
     @property
     def price_of_a_miss(self) -> float | None:
@@ -101,7 +105,7 @@ def toolbox_for(
 ) -> Toolbox:
     problem = BitProblem(table, pset, positive_class, recipe.price_of_a_miss, class_weights)
     if recipe.search == "guided":
-        guided = GuidedSearch(problem, recipe.limits, recipe.gate_cost, recipe.n_steps)
+        guided = GuidedSearch(problem, recipe.limits, recipe.gate_cost, recipe.steps)
         toolbox = base_toolbox(problem, guided)
         toolbox.register("improve", guided.improve)
     else:

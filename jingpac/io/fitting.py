@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from sklearn.base import is_regressor
 
 from jingpac.core.stopping import Interrupted
+from jingpac.core.validation import MOST_LONE_NUMBERS, is_quantity
 from jingpac.io.data import Data
 from jingpac.io.spelling import decimal_mark, to_floats
 
 SMALLEST_SHIFTED_SIDE = 5  # On a coarser grid, such as the reduced format's, a pixel's shift is another character.
-MOST_LONE_NUMBERS = 50  # Numbers that seldom repeat are a quantity, unless they count off classes as 0, 1, 2 and so on.
 
 
 def use_image_shape(model: Any, data: Data) -> None:
@@ -70,14 +70,13 @@ def _check_classes(data: Data, labels: NDArray[Any]) -> None:
 
 
 def _is_continuous(labels: NDArray[Any]) -> bool:
-    if labels.dtype.kind == "f" and (labels % 1).any():
-        return True
+    """A stray word, such as NA, leaves a whole column of measurements as text."""
     distinct = pd.unique(labels)
-    if len(distinct) <= max(MOST_LONE_NUMBERS, len(labels) // 2):
-        return False
+    if labels.dtype.kind in "iuf":
+        return is_quantity(distinct, len(labels))
     values = _as_numbers(distinct)
     values = values[np.isfinite(values)]
-    return 2 * len(values) > len(distinct) and bool((values % 1).any() or np.ptp(values) >= len(values))
+    return len(values) > max(MOST_LONE_NUMBERS, len(labels) / 3) and is_quantity(values, len(labels))
 
 
 def _as_numbers(labels: NDArray[Any]) -> NDArray[np.float64]:

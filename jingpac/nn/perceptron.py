@@ -1,16 +1,17 @@
 """Rosenblatt's perceptron, for any number of classes."""
 
 from random import Random
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from jingpac.core.draws import Stream, draw_below, new_stream
 from jingpac.core.estimator import ClassWeight, stores_parameters
 from jingpac.core.kernel import kernel
 from jingpac.core.parameters import check_choice, check_count
 from jingpac.core.randomness import Seed, own_rng
-from jingpac.core.vectors import Floats, add_multiple, dot
+from jingpac.core.vectors import Floats, add_multiple, copy_into, dot
 from jingpac.nn.descent import BatchDescent
 from jingpac.nn.losses import MISTAKES
 from jingpac.nn.models import NetworkClassifier
@@ -20,6 +21,10 @@ from jingpac.nn.passes import Indices
 from jingpac.nn.start import input_scaling
 from jingpac.nn.stopping import Callback, Limits, Training
 from jingpac.nn.training import Rows
+
+# An error that has not fallen by LEAST_GAIN for this many epochs and rows has stalled, unless it is nearly zero.
+STALL_EPOCHS, STALL_ROWS, LEAST_GAIN, NEARLY_SEPARATED, NEVER = 3, 10_000, 0.03, 0.02, 1 << 62
+ROWS_SEEN, LEAST_ERROR, MARK, IDLE = range(4)  # The places in a run's `state`.
 
 
 @stores_parameters
@@ -31,9 +36,9 @@ class PerceptronClassifier(NetworkClassifier):
     solver : {"averaged", "batch"}, default="averaged"
         Correct after each row and average the weights over the run, or correct once an epoch as MATLAB's `trainp` does.
     max_epochs : int, default=100
-        Classes that no line separates train for this long; the best weights are kept.
+        The most passes over the rows; the best weights are kept.
     patience : int, optional
-        Stop after this many epochs without a lower error.
+        Stop after this many epochs without a lower error. By default "averaged" stops if the error stalls above 2%.
     max_time : float, optional
         Stop soon after this many seconds.
     callback : callable, optional
@@ -49,7 +54,7 @@ class PerceptronClassifier(NetworkClassifier):
     ----------
     network_ : the `Network`, which takes unscaled rows and gives the sums before the hard limit.
     history_ : DataFrame with the error of each epoch.
-    stop_reason_ : "error_goal" if the classes were separated.
+    stop_reason_ : "error_goal" if the classes were separated, and "converged" if the error stalled.
     """
 
     solver: str = "averaged"
@@ -68,33 +73,85 @@ class PerceptronClassifier(NetworkClassifier):
         limits = Limits(0.0, self.patience, self.max_time, self.callback, verbose=self.verbose)
         network = Network.layered([self.n_features_in_, self._n_outputs], ["linear"])
         network.scaling, rows = input_scaling(table), Rows(table, labels._replace(loss=MISTAKES))
-        solver = BatchDescent(network, *rows, "gd", 1.0) if self.solver == "batch" else Averaged(network, rows, rng)
+        solver = (
+            BatchDescent(network, *rows, "gd", 1.0)
+            if self.solver == "batch"
+            else Averaged(network, rows, rng, self.patience is None)
+        )
         training = Training(solver, self.max_epochs, limits)
         network.set_parameters(training.run())
         self.network_ = network
         return self._finish(training.watch.history(), str(training.watch.reason))
 
 
+class Averaging(NamedTuple):
+    """`latest` and `lag` have a row per output, bias last; `parameters` and `best` are in a network's order."""
+
+    latest: Floats
+    lag: Floats
+    inputs: Floats
+    parameters: Floats
+    best: Floats
+    order: Indices
+    stream: Stream
+    n_terms: float
+    stall_epochs: int
+    state: Floats
+
+
 class Averaged(Solver):
     """Freund and Schapire's averaged perceptron. The latest weights are used instead once they make no mistake."""
 
-    def __init__(self, network: Network, rows: Rows, rng: Random) -> None:
+    def __init__(self, network: Network, rows: Rows, rng: Random, may_stall: bool) -> None:
         super().__init__(network.get_parameters(), len(rows.X))
-        self.objective, self.generator = new_objective(network, *rows), np.random.default_rng(rng.getrandbits(64))
-        self.latest, self.lag = np.zeros((2, len(network.outputs), network.n_inputs + 1))
-        self.inputs, self.n_terms = np.ones(network.n_inputs + 1), rows.labels.n_terms
-        self.most_epochs, self.rows_seen, self.least_error = 1, 0, np.inf
+        self.objective = new_objective(network, *rows)
+        latest, lag = np.zeros((2, len(network.outputs), network.n_inputs + 1))
+        stall_epochs = max(STALL_EPOCHS, STALL_ROWS // len(rows.X)) if may_stall else NEVER
+        self.run = Averaging(
+            latest,
+            lag,
+            np.ones(network.n_inputs + 1),
+            self.parameters,
+            self.best,
+            np.arange(len(rows.X)),
+            new_stream(rng.getrandbits(64)),
+            rows.labels.n_terms,
+            stall_epochs,
+            np.array([0, np.inf, np.inf, 0]),
+        )
 
     def advance(self, n_epochs: int, goal: float) -> list[float]:
-        order = self.generator.permutation(self.objective.rows)
-        n_mistakes = _correct(self.objective, order, self.rows_seen, self.latest, self.lag, self.inputs)
-        self.rows_seen += len(order)
-        weights = self.latest - self.lag / self.rows_seen if n_mistakes else self.latest
-        self.parameters = np.append(weights[:, :-1], weights[:, -1])
-        error = evaluate(self.objective, self.parameters, NO_GRADIENT) / self.n_terms
-        if error <= self.least_error:
-            self.least_error, self.best = error, self.parameters
-        return [error]
+        errors = np.empty(n_epochs)
+        n_done, self.converged = _run_epochs(self.objective, self.run, NO_GRADIENT, errors)
+        return errors[:n_done].tolist()
+
+
+@kernel
+def _run_epochs(objective: Objective, run: Averaging, no_gradient: Floats, errors: Floats) -> tuple[int, bool]:
+    """Returns the number of epochs, and whether the error has stalled."""
+    order, state, (n_outputs, width) = run.order, run.state, run.latest.shape
+    for epoch in range(len(errors)):
+        for place in range(1, len(order)):
+            other = draw_below(run.stream, place + 1)
+            order[place], order[other] = order[other], order[place]
+        n_mistakes = _correct(objective, order, int(state[ROWS_SEEN]), run.latest, run.lag, run.inputs)
+        state[ROWS_SEEN] += len(order)
+        for output in range(n_outputs):
+            for column in range(width):
+                place = output * (width - 1) + column if column < width - 1 else n_outputs * (width - 1) + output
+                lag = run.lag[output, column] / state[ROWS_SEEN] if n_mistakes else 0.0
+                run.parameters[place] = run.latest[output, column] - lag
+        errors[epoch] = error = evaluate(objective, run.parameters, no_gradient) / run.n_terms
+        if error <= state[LEAST_ERROR]:
+            state[LEAST_ERROR] = error
+            copy_into(run.best, run.parameters)
+        state[IDLE] += 1
+        if error < state[MARK] * (1 - LEAST_GAIN):
+            state[MARK], state[IDLE] = error, 0
+        stalled = state[IDLE] >= run.stall_epochs and state[LEAST_ERROR] > NEARLY_SEPARATED
+        if stalled or error == 0:
+            return epoch + 1, stalled
+    return len(errors), False
 
 
 @kernel

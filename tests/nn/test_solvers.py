@@ -124,6 +124,16 @@ def test_the_perceptron_separates_what_lines_can(solver):
     assert model.score(*make_parity(2)) <= 0.75
 
 
+def test_the_perceptron_stops_once_its_error_stalls_unless_patience_is_given():
+    rng, y = np.random.default_rng(0), np.arange(4000) % 2
+    X = rng.normal(size=(4000, 3)) + y[:, None]
+    brief, full = (PerceptronClassifier(patience=patience, random_state=0).fit(X, y) for patience in (None, 200))
+    assert (brief.stop_reason_, full.stop_reason_) == ("converged", "max_epochs")
+    assert len(brief.history_) < 20
+    assert brief.score(X, y) == pytest.approx(1 - brief.history_["error"].min())
+    assert brief.score(X, y) > 0.79  # The best line is right on 80.7%.
+
+
 def test_an_edited_network_trains_and_edits_back():
     (X, y), network = make_parity(2), Network.layered([2, 1], ["linear"])
     assert train(network, X, y, random_state=0).history["error"].min() == pytest.approx(0.25)
