@@ -42,8 +42,8 @@ class Grown(NamedTuple):
     error: float
 
     @classmethod
-    def of(cls, trial: Trial, problem: NetworkProblem) -> Self:
-        return cls(problem.grammar(trial.codons), problem.network(trial.codons), trial.error)
+    def of(cls, trial: Trial, problem: NetworkProblem, one_of: int = 1) -> Self:
+        return cls(problem.grammar(trial.codons), problem.network(trial.codons, one_of), trial.error)
 
     def to_document(self) -> Document:
         return {"grammar": self.grammar.to_document(), "network": self.network.to_document(), "error": self.error}
@@ -206,7 +206,7 @@ class LSystemClassifier(NetworkClassifier):
         # A foreign `evaluate` hands down no front.
         unseen = [problem.trial(genome) for genome in population if not getattr(genome, "front", ())]
         front = pareto_front([best, *inherited_trials([run.best, *population]), *unseen])
-        self._front = [self._chosen if trial is best else Grown.of(trial, problem) for trial in front]
+        self._front = [self._chosen if trial is best else Grown.of(trial, problem, len(front)) for trial in front]
 
     def _adopt(self, chosen: Grown) -> None:
         self.grammar_, self.network_, self.error_ = chosen

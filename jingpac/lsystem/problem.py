@@ -25,7 +25,8 @@ from jingpac.nn.network import Network
 from jingpac.nn.start import input_scaling
 
 N_FOLDS, FEWEST_ROWS_TO_FOLD = 3, 20
-SEARCH_ROWS, FINAL_ROWS = 1200, 20_000  # Larger tables are sampled.
+SEARCH_ROWS, SHARED_ROWS, FINAL_ROWS = 1200, 2500, 20_000  # Larger tables are sampled.
+SEARCH_CELLS, FEWEST_SEARCH_ROWS = 240_000, 300  # A wide one gives fewer rows.
 EXACT_STARTS, EXACT_EPOCHS, EXACT_PATIENCE = 64, 400, 50
 EXACT_SPREAD = 2.0  # Of the starting weights. Small ones begin nearly linear, on a plateau of parity and spirals.
 FOLD_EPOCHS, FOLD_PATIENCE, FOLD_DECAY = 100, 8, 1.0
@@ -90,9 +91,10 @@ class NetworkProblem:
         self.rows = Rows(kernel_table(X), classes.astype(np.int64))
         exact = len(X) < FEWEST_ROWS_TO_FOLD or is_truth_table(*self.rows)
         self.n_folds = int(recipe.n_folds or (1 if exact else N_FOLDS))
-        if self.n_folds > min(len(X), SEARCH_ROWS):
-            raise ValueError(f"n_folds={self.n_folds} is more than the {min(len(X), SEARCH_ROWS)} rows to search on")
-        self._sample = self._sampled(FINAL_ROWS if self.n_folds == 1 else SEARCH_ROWS)
+        n_rows = min(len(X), SEARCH_ROWS, max(FEWEST_SEARCH_ROWS, SEARCH_CELLS // X.shape[1]))
+        if self.n_folds > n_rows:
+            raise ValueError(f"n_folds={self.n_folds} is more than the {n_rows} rows to search on")
+        self._sample = self._sampled(FINAL_ROWS if self.n_folds == 1 else n_rows)
         fold = np.arange(len(self._sample.X)) % self.n_folds
         self._folds = [(self._sample.take(fold != k), self._sample.take(fold == k)) for k in range(self.n_folds)]
         self._errors: dict[int, float] = {}
@@ -128,14 +130,15 @@ class NetworkProblem:
             link_cost = DIRECT_LINKS_COST / (self.frame.n_inputs * self.frame.n_outputs)
         return float(trial.error + self.recipe.unit_cost * trial.n_hidden + link_cost * trial.n_links)
 
-    def network(self, genome: Sequence[int]) -> Network:
-        """The genome's network, trained for use."""
+    def network(self, genome: Sequence[int], one_of: int = 1) -> Network:
+        """The genome's network, trained for use. If it is `one_of` several, they share the work and the rows."""
         graph = to_graph(self.grammar(genome).code)
         network, seed = self._untrained(graph), self._seed_of(graph)
-        rows, long_run = self._sampled(FINAL_ROWS), max(FINAL_EPOCHS, self.recipe.max_epochs or 0)
+        rows = self._sampled(max(FINAL_ROWS // one_of, SHARED_ROWS, len(self._sample.X)))
+        long_run = max(FINAL_EPOCHS, self.recipe.max_epochs or 0)
         with one_blas_thread():
             if self.n_folds > 1:
-                n_starts = _starts_within(FINAL_WORK, network, rows, long_run, FINAL_STARTS)
+                n_starts = _starts_within(FINAL_WORK // one_of, network, rows, long_run, FINAL_STARTS)
                 self._train(network, rows, seed, n_starts, long_run, FINAL_PATIENCE)
                 return network
             # The search's own training stops at the first weights that are right. Widen their thin margins.

@@ -22,8 +22,9 @@ from jingpac.nn.start import input_scaling
 from jingpac.nn.stopping import Callback, Limits, Training
 from jingpac.nn.training import Rows
 
-# An error that has not fallen by LEAST_GAIN for this many epochs and rows has stalled, unless it is nearly zero.
-STALL_EPOCHS, STALL_ROWS, LEAST_GAIN, NEARLY_SEPARATED, NEVER = 3, 10_000, 0.03, 0.02, 1 << 62
+# An error that has not fallen by LEAST_GAIN for this many epochs and rows has stalled. Near zero it gets more rows.
+STALL_EPOCHS, STALL_ROWS, LEAST_GAIN = 3, 10_000, 0.03
+NEARLY_SEPARATED, LAST_ROWS = 0.02, 250_000
 ROWS_SEEN, LEAST_ERROR, MARK, IDLE = range(4)  # The places in a run's `state`.
 
 
@@ -38,7 +39,7 @@ class PerceptronClassifier(NetworkClassifier):
     max_epochs : int, default=100
         The most passes over the rows; the best weights are kept.
     patience : int, optional
-        Stop after this many epochs without a lower error. By default "averaged" stops if the error stalls above 2%.
+        Stop after this many epochs without a lower error. By default "averaged" stops once the error has stalled.
     max_time : float, optional
         Stop soon after this many seconds.
     callback : callable, optional
@@ -95,7 +96,7 @@ class Averaging(NamedTuple):
     order: Indices
     stream: Stream
     n_terms: float
-    stall_epochs: int
+    may_stall: bool
     state: Floats
 
 
@@ -106,7 +107,6 @@ class Averaged(Solver):
         super().__init__(network.get_parameters(), len(rows.X))
         self.objective = new_objective(network, *rows)
         latest, lag = np.zeros((2, len(network.outputs), network.n_inputs + 1))
-        stall_epochs = max(STALL_EPOCHS, STALL_ROWS // len(rows.X)) if may_stall else NEVER
         self.run = Averaging(
             latest,
             lag,
@@ -116,7 +116,7 @@ class Averaged(Solver):
             np.arange(len(rows.X)),
             new_stream(rng.getrandbits(64)),
             rows.labels.n_terms,
-            stall_epochs,
+            may_stall,
             np.array([0, np.inf, np.inf, 0]),
         )
 
@@ -148,7 +148,8 @@ def _run_epochs(objective: Objective, run: Averaging, no_gradient: Floats, error
         state[IDLE] += 1
         if error < state[MARK] * (1 - LEAST_GAIN):
             state[MARK], state[IDLE] = error, 0
-        stalled = state[IDLE] >= run.stall_epochs and state[LEAST_ERROR] > NEARLY_SEPARATED
+        enough_rows = STALL_ROWS if state[LEAST_ERROR] > NEARLY_SEPARATED else LAST_ROWS
+        stalled = run.may_stall and state[IDLE] >= max(STALL_EPOCHS, enough_rows // len(order))
         if stalled or error == 0:
             return epoch + 1, stalled
     return len(errors), False

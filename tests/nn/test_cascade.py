@@ -35,11 +35,12 @@ def test_candidate_scores_and_gradients_equal_the_plain_formula(kind, function):
 
 
 @pytest.mark.parametrize("hinged", [False, True])
-def test_newton_finds_the_minimum_as_units_are_added(hinged):
+@pytest.mark.parametrize("n_columns", [3, 1000], ids=["by columns", "by rows"])
+def test_newton_finds_the_minimum_as_units_are_added(hinged, n_columns):
     rng = np.random.default_rng(0)
     features, row_weights = rng.normal(size=(5, 80)).astype(np.float32), rng.uniform(size=80)
     targets, weights = np.sign(features.sum(axis=0) + rng.normal(size=80))[None], np.zeros((1, 3))
-    newton = Newton(Goals(targets, row_weights, hinged))
+    newton = Newton(Goals(targets, row_weights, hinged), n_columns)
 
     def cost(at):
         return row_weights @ np.clip(1 - targets[0] * (at @ features), 0 if hinged else -np.inf, None) ** 2 + at @ at

@@ -78,7 +78,7 @@ class Growth:
 
     def _use(self, rows: Rows) -> None:
         self.table = Table(rows, self.cascade, self.recipe.published)
-        self.newton = Newton(self.table.goals)
+        self.newton = Newton(self.table.goals, rows.X.shape[1])
 
     def run(self, watch: Watch, unit: float, after_unit: Callable[[Cascade, Watch], None]) -> None:
         """`unit` is what an error of 1 is in the user's terms."""

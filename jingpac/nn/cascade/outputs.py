@@ -3,16 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from jingpac.core.kernel import kernel
 from jingpac.core.vectors import Floats, add_multiple, copy_into, dot
 from jingpac.nn.activations import LINEAR, activate
+from jingpac.nn.cascade.curvature import ByColumns, ByRows
 from jingpac.nn.objective import PRODUCTS_PER_CALL
 from jingpac.nn.steps import Descent, new_descent, quickprop_step
 
-MOST_CURVATURE = 200_000_000  # Numbers in all the outputs' Gram matrices.
-ROWS_AT_ONCE = 4096
 NEWTON_STEPS, HALVINGS, NEWTON_TOLERANCE = 8, 8, 0.003
 # Fahlman and Crowder's settings. Their outputs span 1 and ours 2, which makes their decay of 1e-4 sixteen times that.
 QUICKPROP_RATE, QUICKPROP_DECAY, FLAT_SPOT, STALL_EPOCHS, LEAST_GAIN = 0.35, 16e-4, 0.1, 8, 0.01
@@ -33,53 +31,28 @@ class Goals(NamedTuple):
 
 
 class Newton:
-    """Ridge regression on the rows that miss their target, repeated until those rows settle.
+    """Ridge regression on the rows that miss their target, repeated until those rows settle."""
 
-    Each output's Gram matrix is kept from fit to fit, and corrected only for new units and for rows that come or go.
-    """
-
-    def __init__(self, goals: Goals) -> None:
-        self.goals, n_outputs = goals, len(goals.targets)
-        self.counted = np.tile(goals.row_weights, (n_outputs, 1))  # Each row's weight in each Gram matrix.
-        self.grams = np.zeros((n_outputs, 0, 0))
+    def __init__(self, goals: Goals, n_columns: int) -> None:
+        self.goals, (n_outputs, n_rows) = goals, goals.targets.shape
+        self.curvature = ByRows() if n_rows < n_columns else ByColumns(goals.row_weights, n_outputs)
 
     def fit(self, features: Floats, weights: Floats, ridge: Floats) -> int:
         """Improve `weights` in place. Returns the number of steps of the slowest output."""
-        self._widen(features)
+        self.curvature.use(features, ridge)
         return max(self._fit_output(output, features, weights[output], ridge) for output in range(len(weights)))
 
-    def _widen(self, features: Floats) -> None:
-        (n_outputs, old, _), width = self.grams.shape, len(features)
-        if n_outputs * width**2 > MOST_CURVATURE:
-            raise ValueError(
-                f"{width:,} columns and units with {n_outputs:,} outputs are too many for the default solver; "
-                "reduce the columns, or use solver='quickprop'"
-            )
-        grams = np.empty((n_outputs, width, width))
-        if old:
-            grams[:, :old, :old] = self.grams
-            for unit in range(old, width):
-                grams[:, unit] = grams[:, :, unit] = _sums_of_products(self.counted * features[unit], features)
-        else:
-            grams[:] = _gram(features, np.arange(features.shape[1]), self.goals.row_weights)
-        self.grams = grams
-
     def _fit_output(self, output: int, features: Floats, weights: Floats, ridge: Floats) -> int:
-        goals, gram, counted = self.goals, self.grams[output], self.counted[output]
+        goals, counted = self.goals, self.goals.row_weights
         targets, scores = goals.targets[output], weights.astype(np.float32) @ features
         cost = _cost(goals, output, scores, weights, ridge)
         for n_steps in range(1, NEWTON_STEPS + 1):
             if goals.hinged:
-                wanted = goals.row_weights * (scores * targets < 1)
-                changed = (wanted != counted).nonzero()[0]
-                if len(changed):
-                    gram += _gram(features, changed, wanted - counted)
-                    counted[:] = wanted
-                elif n_steps > 1:
+                counted, before = goals.row_weights * (scores * targets < 1), counted
+                if n_steps > 1 and (counted == before).all():
                     break
             slope = features @ (counted * (scores - targets)).astype(np.float32) + ridge * weights
-            _, step, failed = dposv(gram + np.diag(ridge), slope)
-            if failed:
+            if (step := self.curvature.step(output, counted, slope)) is None:
                 break
             shift = step.astype(np.float32) @ features
             for _ in range(HALVINGS):
@@ -93,23 +66,6 @@ class Newton:
             if gain < NEWTON_TOLERANCE:
                 break
         return n_steps
-
-
-def _gram(features: Floats, rows: np.ndarray, row_weights: Floats) -> Floats:
-    parts = (rows[start : start + ROWS_AT_ONCE] for start in range(0, len(rows), ROWS_AT_ONCE))
-    total = np.zeros((len(features),) * 2)
-    for part in parts:
-        block = features.take(part, axis=1).astype(np.float64)
-        total += (block * row_weights[part]) @ block.T
-    return total
-
-
-def _sums_of_products(left: Floats, features: Floats) -> Floats:
-    """In float64: a Gram matrix rounded to float32 would no longer be positive definite."""
-    total = np.zeros((len(left), len(features)))
-    for start in range(0, features.shape[1], ROWS_AT_ONCE):
-        total += left[:, start : start + ROWS_AT_ONCE] @ features[:, start : start + ROWS_AT_ONCE].astype(np.float64).T
-    return total
 
 
 def _cost(goals: Goals, output: int, scores: Floats, weights: Floats, ridge: Floats) -> float:
