@@ -29,13 +29,14 @@ def proben_classes():
             rows.append({"set": f"{name}1", "seed": seed} | {key: 100 * (1 - score) for key, score in scores.items()})
     published = pd.read_csv(data_folder() / "proben1" / "published_test_error.csv").set_index("problem")
     pivot = published.loc[published["network"].str.startswith("pivot"), "test_error_pct_mean"]
-    errors = pd.DataFrame(rows).assign(**{"published pivot": lambda table: table["set"].map(pivot)})
+    errors = pd.DataFrame(rows).assign(**{"published": lambda table: table["set"].map(pivot)})
     means = errors.drop(columns="set").groupby("seed").mean().assign(set="mean")
     errors = pd.concat([errors.drop(columns="seed"), means])
     figure = Figure(figsize=(9, 4), layout="constrained")
     errors.groupby("set", sort=False).mean().plot.bar(ax=figure.subplots(), ylabel="test error, %", xlabel="", rot=0)
     write_figure("networks_proben1", figure)
-    return f"Proben1, fitted on train and valid: test error, %, {len(SEEDS)} seeds.", spread(errors, "set")
+    caption = f"Proben1, fitted on train and valid: test error, %, {len(SEEDS)} seeds."
+    return f"{caption} The published errors are those of the report's pivot architectures.", spread(errors, "set")
 
 
 def proben_regression():

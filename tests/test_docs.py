@@ -22,3 +22,13 @@ def test_links_lead_somewhere():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))]
     assert links
     assert [f"{page.name}: {link}" for page, link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("page", ["corks", "networks"])
+def test_our_figures_beside_published_ones_are_those_in_results(page):
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    tables = re.findall(r"^\| \[.*\]\(\.\./(.*)\) \| published .*\n.*\n((?:\|.*\n)+)", text, re.MULTILINE)
+    assert tables
+    for path, rows in tables:
+        measured = re.findall(r"\| ([\d.]+)", (ROOT / path).read_text("utf-8"))
+        assert {cell.split()[0] for row in rows.splitlines() for cell in row.split("|")[3:-1]} <= set(measured)

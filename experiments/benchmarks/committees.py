@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from experiments.circuit_data import image_set
 from experiments.common import QUICK, spread, timed, write_tables
-from jingpac import GPClassifier
+from jingpac import GPClassifier, HybridClassifier
 from jingpac.gp import with_shifts
 
 SEEDS = range(1 if QUICK else 3)
@@ -71,6 +71,10 @@ def section(data_name):
         name = ", ".join(f"{key}={value}" for key, value in settings.items())
         model = GPClassifier(image_shape=shape, **settings | quick)
         rows += [measured(name, model, seed, X, y, X_test, y_test) for seed in SEEDS]
+    if data_name == "Parma":
+        for model in (GPClassifier(**quick), HybridClassifier(gp=GPClassifier(**quick))):
+            name, model = f"default {type(model).__name__}", model.set_params(image_shape=shape)
+            rows += [measured(name, model, seed, X, y, X_test, y_test) for seed in SEEDS]
     if data_name == "MNIST":
         tracemalloc.start()
         model.set_params(generations=1).fit(X, y)
@@ -93,6 +97,7 @@ def section(data_name):
 
 if __name__ == "__main__":
     X, y, *_ = image_set("Parma")
-    GPClassifier(n_programs=3, generations=0).fit(X, y).predict(X)  # Loads the kernels.
+    for n_programs in (1, 3):  # Loads the kernels.
+        HybridClassifier(gp=GPClassifier(n_programs=n_programs, generations=0)).fit(X, y).predict(X)
     with threadpool_limits(1):
         write_tables("benchmark_committees", "Committees beside other classifiers", *map(section, OURS))

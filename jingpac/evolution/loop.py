@@ -137,9 +137,9 @@ def _advance_to_the_end(
         started = time.perf_counter()
         with _collector_paused() if batch_evaluator(active[0].search.toolbox.evaluate) else nullcontext():
             _advance_one_round(runs, pool, stride)
-        if time.perf_counter() - started < round_seconds:
-            stride *= 2
-        note_round()
+            if time.perf_counter() - started < round_seconds:
+                stride *= 2
+            note_round()  # It lets go of the last populations, which would else wake the collector.
         generation = max(run.generation for run in runs)
         fitness = fmean(run.best.fitness.values[0] for run in runs)
         update(generation, f"generation {generation}, best fitness {fitness:.4g}")

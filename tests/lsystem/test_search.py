@@ -124,7 +124,7 @@ def test_a_file_whose_grammar_does_not_grow_its_network_is_refused(parity_model,
 def test_ctrl_c_in_the_last_training_leaves_a_model(monkeypatch):
     train = problem.NetworkProblem.network
 
-    def interrupt_once(self, genome):
+    def interrupt_once(*arguments):
         monkeypatch.setattr(problem.NetworkProblem, "network", train)
         raise KeyboardInterrupt
 
