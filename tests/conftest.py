@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import sys
@@ -32,8 +33,11 @@ def cli(capsys, monkeypatch):
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["jingpac", *map(str, arguments)])
+        thresholds = gc.get_threshold()
         with pytest.raises(SystemExit) as stop:
             main()
+        gc.set_threshold(*thresholds)
+        gc.unfreeze()
         out, err = capsys.readouterr()
         code = stop.value.code
         if isinstance(code, str):  # Python prints this on the way out.

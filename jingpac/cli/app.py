@@ -37,9 +37,12 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def options(
+    context: typer.Context,
     version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Learn small classifiers that people can read and cheap chips can run."""
+    # The libraries make half a million objects as they load, and none is garbage. Only many fits leave much of that.
+    gc.set_threshold(10_000 if context.invoked_subcommand in ("study", "gui") else 1_000_000)
 
 
 @app.command()
@@ -180,7 +183,6 @@ def gui(
 
 
 def main() -> None:
-    gc.set_threshold(1_000_000)  # The libraries make half a million objects as they load, and none is garbage.
     try:
         app(prog_name="jingpac")
     except USER_ERRORS as error:
