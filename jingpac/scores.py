@@ -110,12 +110,13 @@ def _indexed(y: NDArray[Any], classes: list[Any]) -> tuple[list[Any], NDArray[np
     labels, indices, spellings = list(classes), [], set(map(str, values.tolist()))
     by_spelling = {str(label): index for index, label in enumerate(classes)}
     meanings = list(map(_meaning, classes))
-    # A file that has both 007 and 7 means two things by them.
-    unmet = [index for spelling, index in by_spelling.items() if spelling not in spellings]
-    by_meaning = {meanings[index]: index for index in unmet if meanings.count(meanings[index]) == 1}
+    by_meaning = {meaning: index for index, meaning in enumerate(meanings) if meanings.count(meaning) == 1}
     for label in values.tolist():
-        index = by_spelling.get(str(label), by_meaning.get(_meaning(label), len(labels)))
-        if index == len(labels):
+        index = by_spelling.get(str(label), by_meaning.get(_meaning(label)))
+        both = set() if index is None else {str(label), str(classes[index])}
+        # A file that has both 007 and 7 means two things by them.
+        if index is None or (len(both) == 2 and both <= spellings and "".join(both).isdigit()):
+            index = len(labels)
             labels.append(label)
         indices.append(index)
     if min(indices) >= len(classes) or len(labels) > len(classes) + MOST_CLASSES:

@@ -97,18 +97,18 @@ def _function_parts(function: FunctionType) -> list[Any]:
     if _is_users(function.__code__.co_filename):
         scope = function.__globals__
         named = {name: scope[name] for name in _names(function.__code__) if name in scope}
-        parts += [function.__code__, function.__defaults__, function.__kwdefaults__, named]
+        parts += [function.__code__, function.__defaults__, function.__kwdefaults__, named, vars(function)]
     return parts
 
 
 def _own_members(kind: type) -> list[Any]:
-    """The methods and public values of the user's classes among `kind` and its bases."""
+    """The methods and values of the user's classes among `kind` and its bases."""
     return [
         (name, member)
         for base in kind.__mro__
         if _is_users_class(base)
         for name, member in vars(base).items()
-        if inspect.isfunction(member) or not name.startswith("_")
+        if inspect.isfunction(member) or not name.startswith(("__", "_abc_"))
     ]
 
 

@@ -1,5 +1,6 @@
 """Text from a file, and for a terminal or a spreadsheet."""
 
+import math
 import os
 import shutil
 import textwrap
@@ -14,7 +15,9 @@ def decoded(content: bytes) -> str:
     """A file's text, with plain line ends."""
     from charset_normalizer import from_bytes  # Only now, so that `--help` does not wait for it.
 
-    best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=0.6).best()
+    # The library ranks by how much a text looks like prose, which a table does not. Valid UTF-8 is no accident.
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=math.inf)
+    best = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
     if best is None or "\0" in (text := str(best)):
         raise ValueError("not text that can be read: unpack it if it is an archive, or save it as UTF-8 text")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -14,7 +14,7 @@ from jingpac.gp import Circuit, GPClassifier
 from jingpac.hybrid import HybridClassifier
 from jingpac.nn import Network
 
-FLOAT_REACH = 1e30
+FLOAT_REACH, LARGEST_EXACT = 1e30, 2**24
 MOST_SPREADS_FROM_ZERO = 1000  # Beyond this, a float keeps fewer than four digits of a scaled reading.
 
 
@@ -75,7 +75,7 @@ class Parts:
         offset, scale = self.network.scaling if self.network else np.zeros((2, 0))
         sizes = np.abs([*limits, *offset, *scale])
         return bool(
-            any(float(f"{limit:.7g}") != limit for limit in limits)
+            any(float(f"{limit:.7g}") != limit or abs(limit) > LARGEST_EXACT for limit in limits)
             or (np.abs(offset) * scale > MOST_SPREADS_FROM_ZERO).any()
             or (sizes > FLOAT_REACH).any()
             or any(0 < abs(size) < 1 / FLOAT_REACH for size in (*limits, *scale))

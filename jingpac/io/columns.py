@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 
+from jingpac.io.header import USUAL_TARGETS
 from jingpac.io.spelling import MISSING, NUMBER, TRUTHS
 
 SAMPLE_CELLS = 1000
@@ -17,9 +18,7 @@ _NUMBER_LIKE = (
 )
 _BAND = r"[<>≤≥]=?\s?\d+|\d+\s?\+"  # Such as <30 and 3+.
 _INDEX_NAME = re.compile(r"column 1|Unnamed: 0(\.\d+)?|\.\.\.1")  # No name, as we, pandas and R's readr put it.
-_ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?id|#|(row|serial|sample|case|item|record)?[\W_]?(no|nr|number)\.?|index|row)|.*[a-z]I[dD]"
-)
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?id|#|(row|serial|sample|case|item|record)?[\W_]?(no|nr|number)\.?)|.*[a-z]I[dD]")
 
 
 def holds_text(cells: pd.Series) -> bool:
@@ -44,6 +43,8 @@ def only_identifies(cells: pd.Series, name: str) -> bool:
         return False
     if _INDEX_NAME.fullmatch(name):
         return not is_text or cells.nunique() > len(cells) / 2
+    if not is_text and name.lower() in ("index", "row"):  # An index may also be a measure.
+        return cells.is_unique and (cells.is_monotonic_increasing or cells.max() < 2 * len(cells))
     if is_text or _ID_NAME.fullmatch(name):
         fewest = FEWEST_NAMED_ROWS if _ID_NAME.fullmatch(name) else FEWEST_NUMBERED_ROWS
         return len(cells) >= fewest and cells.nunique() >= NEARLY_ALL * len(cells)
@@ -52,6 +53,14 @@ def only_identifies(cells: pd.Series, name: str) -> bool:
     return (
         len(cells) >= FEWEST_NUMBERED_ROWS and first % 100 <= 1 and last - first == len(cells) - 1 and cells.is_unique
     )
+
+
+def may_be_target(cells: pd.Series, name: str) -> bool:
+    """Whether a column that was picked only for being the last could hold labels."""
+    if name.casefold() in USUAL_TARGETS:
+        return True
+    is_id = is_id_name(name) and cells.nunique() >= max(FEWEST_NUMBERED_ROWS, NEARLY_ALL * len(cells))
+    return bool(cells.notna().any()) and not is_id
 
 
 def is_id_name(name: str) -> bool:

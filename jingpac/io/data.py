@@ -7,15 +7,15 @@ from typing import Any
 
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import infer_dtype
 
 from jingpac.core.files import PathLike
 from jingpac.core.parameters import check_choice, check_count, check_number
 from jingpac.core.schema import POLARITIES, InputSchema
 from jingpac.core.text import counted, excerpt
 from jingpac.io import cells as convert
-from jingpac.io.columns import holds_text, only_identifies
+from jingpac.io.columns import holds_text, may_be_target, only_identifies
 from jingpac.io.formats import open_table
-from jingpac.io.header import USUAL_TARGETS
 from jingpac.io.images import DEFAULT_GRID, holds_images, read_images
 from jingpac.io.matching import Match, find_column, find_target
 from jingpac.io.table import Table
@@ -142,10 +142,11 @@ def _read_new(table: Table, target: str | int | None, keep: Collection[str]) -> 
     names = table.names
     target_at = None if table.has_labels is False else find_target(table, target)
     declared = [at for at, name in enumerate(names) if set(table.categories.get(name, "01")) != {"0", "1"}]
-    cells = table.cells([*declared, *([] if target_at is None else [target_at])])
-    is_only_last = target is None and target_at and names[target_at].casefold() not in USUAL_TARGETS
-    if is_only_last and cells[target_at].isna().all() and (filled := cells.columns[cells.notna().any()]).size:
-        return _read_new(table, int(filled.max()), keep)
+    targets = [] if target_at is None else [target_at]
+    cells = table.cells([*declared, *targets])
+    if target is None and target_at and not may_be_target(cells[target_at], names[target_at]):
+        earlier = (at for at in reversed(range(target_at)) if may_be_target(cells[at], names[at]))
+        return _read_new(table, next(earlier, target_at), keep)
     positions, notes = [at for at in range(len(names)) if at != target_at], list(table.notes)
     if table.has_labels is None and target_at is not None:
         notes.append(
@@ -163,6 +164,8 @@ def _read_new(table: Table, target: str | int | None, keep: Collection[str]) -> 
     if not positions:
         raise ValueError(f"{table.place(0)}: only one column; features and a target are needed")
     text_positions = [at for at in positions if at in declared or holds_text(cells[at])]
+    if any(infer_dtype(cells[at]) != "string" for at in text_positions):  # A piece without words lost its spelling.
+        cells = table.cells([*text_positions, *targets])
     categories = {names[at]: convert.categories(cells[at], names[at], table) for at in text_positions}
     notes += [
         f"column {excerpt(names[at])} is text, and becomes {counted(len(categories[names[at]]), 'bit')}"

@@ -51,8 +51,9 @@ def read_delimited(path: str, text: str, known_names: Collection[str] = (), sepa
     if not named:
         return Table(path, [f"x{index}" for index in range(width)], body.read, body.place, decimal=decimal)
     body = replace(body, width_source="the header has")
+    notes = [f"line {line} is taken as the header"] if any(map(NUMBER.fullmatch, first)) else []
     names, repeats = distinct_names([first[0].removeprefix("# "), *first[1:width]])  # numpy's header is a comment.
-    return Table(path, names, body.read, body.place, named=True, repeats=repeats, decimal=decimal)
+    return Table(path, names, body.read, body.place, named=True, repeats=repeats, decimal=decimal, notes=notes)
 
 
 def _separator(whole: Records, candidates: str) -> tuple[str, Head]:

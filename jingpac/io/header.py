@@ -9,6 +9,7 @@ from jingpac.io.spelling import MISSING, NUMBER
 
 USUAL_TARGETS = ("class", "label", "target", "grade")
 MOST_TITLE_LINES = 30
+SURELY_IN_ORDER = 8  # So many readings are seldom in order by chance.
 
 Fields = list[str]
 Head = list[tuple[int, Fields]]  # Each record's line number, and its fields.
@@ -50,28 +51,39 @@ def is_header(first: Fields, rest: list[Fields], known_names: Collection[str]) -
     """`known_names` are those that a model or the user expects."""
     if _gives_names(first, known_names):
         return True
-    counted = first[first[0] == "" : -1]
-    if len(counted) > 2 - (first[0] == "") and counted == list(map(str, range(len(counted)))):
+    counted = first[first[0] == "" :]
+    if len(first) > 3 and counted == list(map(str, range(len(counted)))):
         return True  # What pandas writes for columns without names.
     if not rest:
         return not any(map(NUMBER.fullmatch, first)) and not known_names
     columns = [[fields[index] for fields in rest if index < len(fields)] for index in range(len(first))]
-    numeric = [2 * sum(bool(NUMBER.fullmatch(cell)) for cell in column) > len(column) for column in columns]
-    words = [not NUMBER.fullmatch(cell) and cell.casefold() not in MISSING for cell in first]
-    strangers = [at for at, cell in enumerate(first) if words[at] and cell not in columns[at]]
-    if any(first[at].casefold() in USUAL_TARGETS for at in strangers):
+    numeric = [at for at, column in enumerate(columns) if 2 * len(_numbers(column)) > len(column)]
+    words = {at for at, cell in enumerate(first) if not NUMBER.fullmatch(cell) and cell.casefold() not in MISSING}
+    strangers = [at for at in words if first[at] not in columns[at]]
+    names_a_target = any(first[at].casefold() in USUAL_TARGETS for at in strangers)
+    if not numeric:
+        return names_a_target or not any(cell in column for cell, column in zip(first, columns, strict=True))
+    if 0 < 2 * len(words.intersection(numeric)) >= sum(bool(first[at]) for at in numeric):
         return True
-    if not any(numeric):
-        return not any(cell in column for cell, column in zip(first, columns, strict=True))
-    # Names may be numbers, such as years or wavelengths. They rise, and stand beside a word that is no label.
-    numbers = [float(cell.replace(",", ".")) for cell in first if NUMBER.fullmatch(cell)]
-    rising = len(numbers) > 2 and all(a < b for a, b in pairwise(numbers))
-    if rising and any(2 * len(set(columns[at])) <= len(rest) for at in strangers):
+    is_no_label = names_a_target or any(2 * len(set(columns[at])) <= len(rest) for at in strangers)
+    return is_no_label and _are_numbered_names(first, columns, names_a_target)
+
+
+def _are_numbered_names(first: Fields, columns: list[Fields], beside_target: bool) -> bool:
+    """Positions count up. Years and wavelengths rise or fall, and lie apart from the readings below them."""
+    pairs = [
+        (tops[0], _numbers(column)) for cell, column in zip(first, columns, strict=True) if (tops := _numbers([cell]))
+    ]
+    steps = {b - a for (a, _), (b, _) in pairwise(pairs)}
+    if steps == {1} and (len(pairs) > 2 or pairs[0][0] == 0 or beside_target):
         return True
-    n_words = sum(word and is_numeric for word, is_numeric in zip(words, numeric, strict=True))
-    return n_words > 0 and 2 * n_words >= sum(
-        is_numeric and bool(cell) for cell, is_numeric in zip(first, numeric, strict=True)
-    )
+    in_order = bool(steps) and (min(steps) > 0 or max(steps) < 0)
+    apart = all(not (below and min(below) <= top <= max(below)) for top, below in pairs)
+    return (apart and (in_order or beside_target)) or (in_order and len(pairs) >= SURELY_IN_ORDER)
+
+
+def _numbers(cells: Fields) -> list[float]:
+    return [float(cell.replace(",", ".")) for cell in cells if NUMBER.fullmatch(cell)]
 
 
 def lacks_row_names(header: Fields, rows: list[Fields]) -> bool:

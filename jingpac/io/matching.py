@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
 from jingpac.core.schema import InputSchema
@@ -10,6 +11,7 @@ from jingpac.io.columns import holds_text, is_id_name, only_identifies
 from jingpac.io.header import USUAL_TARGETS
 from jingpac.io.table import Table
 
+MANY_ROWS = 1000  # So many whole numbers that all differ are no measurement.
 ROW_NAMES = "\0"  # Stands for a column that its header shows to be no feature.
 
 
@@ -48,7 +50,7 @@ class Match(NamedTuple):
         """Without a header, a row's number and its features could as well be its features and a label."""
         for at in self.row_names:
             names = cells[at]
-            counts = names.dtype.kind in "iu" and 0 < int(names.max()) - int(names.min()) == len(names) - 1
+            counts = names.dtype.kind in "iu" and (len(names) >= MANY_ROWS or 0 < np.ptp(names) == len(names) - 1)
             if not ((counts or holds_text(names)) and names.is_unique):
                 raise ValueError(
                     f"{table.place(0)}: column {at + 1} should number the rows, as in training; add a header"
@@ -59,8 +61,7 @@ def find_target(table: Table, target: str | int | None) -> int:
     n_columns = len(table.names)
     if target is None:
         usual = [at for at, name in enumerate(table.names) if name.casefold() in USUAL_TARGETS]
-        last = max((at for at, name in enumerate(table.names) if not is_id_name(name)), default=n_columns - 1)
-        return usual[0] if len(usual) == 1 else last
+        return usual[0] if len(usual) == 1 else n_columns - 1
     if isinstance(target, str) and (target in table.names or not target.removeprefix("-").isdecimal()):
         return find_column(target, table.names, table, "to take as the target")
     if not -n_columns <= int(target) < n_columns:

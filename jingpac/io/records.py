@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -75,9 +75,9 @@ class Records:
                     self._check_widths()
                     checked = True
                 yield cells
-        except pd.errors.ParserError as error:
+        except pd.errors.ParserError:
             self._check_widths()
-            raise ValueError(f"{self.path}: {str(error).strip()}; is a quote left open?") from None
+            raise ValueError(f"{self.path}, line {max(self)[0]}: a quote is left open") from None
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -87,30 +87,35 @@ class Records:
         """The cells, and whether some record may have the wrong number of them."""
         text = self.text[span]
         try:
-            cells = pd.read_csv(
-                io.BytesIO(text.encode()),
-                sep=r"\s+" if self.separator == SPACES else self.separator,
-                quotechar=self.quote,
-                escapechar=self.escape,
-                decimal=self.decimal,
-                header=None,
-                dtype=dict.fromkeys(as_text, object),
-                keep_default_na=False,
-                na_values=[""],
-                skipinitialspace=" " in text,  # It slows pandas by half.
-                low_memory=False,
-            )
+            cells, doubtful = self._parsed(text, as_text), False
         except pd.errors.EmptyDataError:
             return pd.DataFrame(), False
-        doubtful = False
+        except pd.errors.ParserError:  # A line is longer than the first, perhaps only by its padding.
+            cells, doubtful = self._parsed(text, as_text, names=range(self.width), usecols=range(self.width)), True
         if cells.shape[1] != self.width or cells[self.width - 1].isna().any():
             countable = self.separator != SPACES and self.quote not in text
             all_as_long = countable and text.count(self.separator) == len(cells) * (cells.shape[1] - 1)
-            doubtful = not (
+            doubtful |= not (
                 all_as_long and cells.shape[1] >= self.width and cells.iloc[:, self.width :].isna().all(axis=None)
             )
             cells = cells.dropna(how="all").reindex(columns=range(self.width))
         return _narrowed(cells.drop(columns=list(unwanted))), doubtful
+
+    def _parsed(self, text: str, as_text: Collection[int], **options: Any) -> pd.DataFrame:
+        return pd.read_csv(
+            io.BytesIO(text.encode()),
+            sep=r"\s+" if self.separator == SPACES else self.separator,
+            quotechar=self.quote,
+            escapechar=self.escape,
+            decimal=self.decimal,
+            header=None,
+            dtype=dict.fromkeys(as_text, object),
+            keep_default_na=False,
+            na_values=[""],
+            skipinitialspace=" " in text,  # It slows pandas by half.
+            low_memory=False,
+            **options,
+        )
 
     def _check_widths(self) -> None:
         for line, fields in self:

@@ -5,9 +5,7 @@ import zipfile
 from collections.abc import Collection
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from python_calamine import CalamineError
 
 from jingpac.core.text import excerpt
@@ -16,28 +14,37 @@ from jingpac.io.limits import MOST_SHEET_CELLS, check_unpacked_size
 from jingpac.io.table import Table
 
 SUFFIXES = ".xlsx", ".xlsm", ".xls"
-CLEAR_MAJORITY = 5  # A sheet is the data if it has this many times the filled cells of any other, and none is as wide.
+CLEAR_MAJORITY = 5  # A sheet is the data if it has this many times the filled cells of any other, and none is like it.
+SAMPLE_ROWS = 100
 
 
 def read_workbook(path: str, sheet: str | None, known_names: Collection[str]) -> Table:
     sheets = _sheets(path, sheet)
-    filled = {name: cells.ne("").sum(axis=1).to_numpy(int) for name, cells in sheets.items()}
-    name, *others = sorted(sheets, key=lambda name: -filled[name].sum())
-    if any(_rivals(filled[other], filled[name]) for other in others):
+    name, *others = sorted(sheets, key=lambda name: -_n_filled(sheets[name]))
+    if any(_rivals(sheets[other], sheets[name]) for other in others):
         raise ValueError(
             f"{path}: several sheets hold data; pick one of {', '.join(map(excerpt, sheets))} with --sheet"
         )
     text = sheets[name].replace(r"[\r\n]+", " ", regex=True).to_csv(header=False, index=False, lineterminator="\n")
     table = read_delimited(f"{path}, sheet {excerpt(name)}", text, known_names, separators=",")
-    return replace(table, notes=[f"the data are on sheet {excerpt(name)}"] if others else [])
+    return replace(table, notes=[f"the data are on sheet {excerpt(name)}"] * bool(others) + table.notes)
 
 
-def _rivals(other: NDArray[np.int64], largest: NDArray[np.int64]) -> bool:
-    """Judged by the filled cells in each row. A sheet of test rows is small, but as wide or a column less."""
-    if not other.any():
+def _rivals(other: pd.DataFrame, largest: pd.DataFrame) -> bool:
+    """A sheet of test rows is small, but it has the same header, or as many numbers in a row but for a label."""
+    if not _n_filled(other):
         return False
-    as_wide = len(other) > 1 and np.median(other) >= max(2, np.median(largest) - 1)
-    return bool(as_wide or CLEAR_MAJORITY * other.sum() >= largest.sum())
+    own, usual = (cells.head(SAMPLE_ROWS).map(_is_number).sum(axis=1).median() for cells in (other, largest))
+    same_header = set(other.iloc[0]) <= {"", *largest.iloc[0]} and other.iloc[0].ne("").sum() > 1
+    return bool(same_header or own >= max(2, usual - 1) or CLEAR_MAJORITY * _n_filled(other) >= _n_filled(largest))
+
+
+def _n_filled(cells: pd.DataFrame) -> int:
+    return int(cells.ne("").to_numpy().sum())
+
+
+def _is_number(cell: object) -> bool:
+    return isinstance(cell, int | float)
 
 
 def _sheets(path: str, sheet: str | None) -> dict[str, pd.DataFrame]:

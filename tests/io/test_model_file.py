@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -68,3 +69,16 @@ def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(write):
     with pytest.raises(KeyboardInterrupt):
         write_half()
     assert [file.read_text() for file in path.parent.iterdir()] == ["earlier"]
+
+
+RELEASED = Path(__file__).with_name("models_v1")
+ANSWERED = json.loads((RELEASED / "answers.json").read_bytes())
+
+
+@pytest.mark.parametrize("name", ANSWERED["answers"])
+def test_a_file_of_format_1_opens_whole_and_answers_as_it_did(name, tmp_path):
+    model = jingpac.load(RELEASED / f"{name}.json")
+    assert model.predict(ANSWERED["rows"]).tolist() == pytest.approx(ANSWERED["answers"][name])
+    jingpac.save(model, tmp_path / "again.json")
+    before, after = (json.loads(path.read_bytes()) for path in (RELEASED / f"{name}.json", tmp_path / "again.json"))
+    assert after["fitted"] == before["fitted"]

@@ -110,7 +110,10 @@ def test_every_real_file_reads(real_data):
 
 
 def test_a_small_sheet_of_test_rows_is_not_passed_over(tmp_path):
-    path = workbook(tmp_path / "a.xlsx", train=ROWS * 10, test=[row[:-1] for row in ROWS[:3]])
+    path = workbook(
+        tmp_path / "a.xlsx", train=ROWS * 10, test=[row[:-1] for row in ROWS[:3]], about=[["name", "unit", "kind"]] * 4
+    )
     with pytest.raises(ValueError, match="pick one of 'train', 'test'"):
         read_data(path)
     assert len(read_data(path, sheet="Test").X) == 3
+    assert len(read_data(workbook(tmp_path / "b.xlsx", data=ROWS * 10, about=[["name", "unit", "kind"]] * 4)).X) == 150

@@ -33,6 +33,7 @@ SAME = {
     "numpy's header": "# " + PLAIN,
     "spaces and decimal commas": FRAME.to_csv(index=False, sep=" ", decimal=","),
     "a doubled tab": FRAME.to_csv(index=False, sep="\t").replace("\tb", "\t\tb", 1),
+    "uneven padding": PLAIN.replace("b\n", "b,,\n", 3).replace("a\n", "a\n,\n", 2),
     "a title with a comma": "Cork data, March 2024\n" + PLAIN,
     "a title with a date": "Exported:,2024-01-03,\n" + PLAIN,
     "a title that is a year": "2024,,\n" + PLAIN,
@@ -53,6 +54,11 @@ def test_it_gives_the_clean_table(write, form):
     ("text", "names"),
     [
         ("400,410,420,species\n" + lines("0.{five},0.{two},1.{row},{kind}"), ["400", "410", "420"]),
+        ("2020,2019,type\n" + lines("0.{five},0.{two},{kind}"), ["2020", "2019"]),
+        ("0,1,2,1\n" + lines("{five},{two},{five},{two}"), ["x0", "x1", "x2"]),
+        ("1.2,0.4,target\n" + lines("{five}.1,0.{five},clutter"), ["x0", "x1"]),
+        ("w,index,class_id\n" + lines("{five},{two}0{row},{two}"), ["w", "index"]),
+        ("w,seen,kind\n" + lines("{five},✓,{kind}\n{five},✗,{kind}"), ["w", "seen=✓", "seen=✗"]),
         ("0,1,label\n" + lines("0.{five},0.{two},{two}"), ["0", "1"]),
         (",0,1,2\n" + lines("{row},0.{five},0.{two},{two}"), ["0", "1"]),
         ("w,tags,kind\n" + lines('{five},"A;B{two}",{kind}'), ["w", "tags=A;B0", "tags=A;B1"]),
@@ -61,7 +67,7 @@ def test_it_gives_the_clean_table(write, form):
         ("age,kind\n" + lines("<30,{kind}\n30+,{kind}"), ["age=30+", "age=<30"]),
         ("degrees,w,kind\n" + "".join(f"{20 + row},{row % 3},a\n" for row in range(20)), ["degrees", "w"]),
     ],
-    ids=range(8),
+    ids=range(13),
 )
 def test_the_features_are_found(write, text, names):
     assert read_data(write("a.csv", text)).feature_names == names
@@ -81,8 +87,9 @@ def test_a_column_that_counts_can_be_kept(write):
         ("a,?,1,+\nb,2.5,3,-\na,1.5,4,+\n", "line 1: '?' in column 'x1'"),
         ("w,h,kind\n" + lines("{row}.5 kg,{two},{kind}"), "line 2: '0.5 kg' in column 'w'"),
         ("w,kind\n" + lines("{five},{kind}") + "3x,a\n", "line 22: '3x' in column 'w'"),
+        ('w,kind\n1,a\n2,"b\n3,a\n', "line 3: a quote is left open"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_could_be_misread_is_refused(write, text, message):
     with pytest.raises(ValueError, match=re.escape(message)):
@@ -116,6 +123,11 @@ def test_labels_that_another_program_respelled_still_score(trained, scored):
         Scores.of(model, X, np.take(["x", "y"], index))
 
 
+def test_one_file_may_mix_spellings_but_leading_zeros_then_count():
+    model = PerceptronClassifier().fit([[0], [1]], [7, 8])
+    assert Scores.of(model, [[0], [0], [0], [1]], np.array(["7", "7.0", "007", "8"])).labels == [7, 8, "007"]
+
+
 def test_a_quantity_is_no_target_for_a_classifier(write):
     data = read_data(write("a.csv", "w,price\n" + "".join(f"{row % 7},{row * row}\n" for row in range(99))))
     with pytest.raises(ValueError, match="'price' is continuous"):
@@ -140,3 +152,10 @@ def test_pieces_read_as_the_whole_does(write, monkeypatch):
     for last_line, message in [("1;2", "2 fields"), ("1;2;e;0;5", "5 fields"), ("1;x;e;0", "'x' in column 'w'")]:
         with pytest.raises(ValueError, match=f"line 402: {message}"):
             list(read_blocks(write("b.csv", text + last_line), whole.schema))
+
+
+def test_a_piece_without_words_keeps_its_spelling(write, monkeypatch):
+    monkeypatch.setattr(records, "PIECE_CHARACTERS", 50)
+    monkeypatch.setattr(records, "CHARACTERS_PER_COLUMN", 1)
+    path = write("a.csv", "code,kind\n" + lines("0{two},{kind}", 60) + lines("XX,{kind}"))
+    assert read_data(path).feature_names == ["code=00", "code=01", "code=XX"]
