@@ -22,6 +22,7 @@ from jingpac.nn.start import input_scaling
 from jingpac.nn.stopping import Callback, Limits, Training
 from jingpac.nn.training import Rows
 
+USUAL_EPOCHS = 100
 # An error that has not fallen by LEAST_GAIN for this many epochs and rows has stalled. Near zero it gets more rows.
 STALL_EPOCHS, STALL_ROWS, LEAST_GAIN = 3, 10_000, 0.03
 NEARLY_SEPARATED, LAST_ROWS = 0.02, 250_000
@@ -36,10 +37,10 @@ class PerceptronClassifier(NetworkClassifier):
     ----------
     solver : {"averaged", "batch"}, default="averaged"
         Correct after each row and average the weights over the run, or correct once an epoch as MATLAB's `trainp` does.
-    max_epochs : int, default=100
-        The most passes over the rows; the best weights are kept.
+    max_epochs : int, optional
+        The best weights are kept. By default 100, or fewer for "averaged" if its error stalls and there is no patience.
     patience : int, optional
-        Stop after this many epochs without a lower error. By default "averaged" stops once the error has stalled.
+        Stop after this many epochs without a lower error.
     max_time : float, optional
         Stop soon after this many seconds.
     callback : callable, optional
@@ -59,7 +60,7 @@ class PerceptronClassifier(NetworkClassifier):
     """
 
     solver: str = "averaged"
-    max_epochs: int = 100
+    max_epochs: int | None = None
     patience: int | None = None
     max_time: float | None = None
     callback: Callback | None = None
@@ -70,16 +71,16 @@ class PerceptronClassifier(NetworkClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         (table, labels), rng = self._training_rows(X, y), own_rng(self.random_state)
         check_choice("solver", self.solver, ("averaged", "batch"))
-        check_count("max_epochs", self.max_epochs)
+        check_count("max_epochs", self.max_epochs, optional=True)
         limits = Limits(0.0, self.patience, self.max_time, self.callback, verbose=self.verbose)
         network = Network.layered([self.n_features_in_, self._n_outputs], ["linear"])
         network.scaling, rows = input_scaling(table), Rows(table, labels._replace(loss=MISTAKES))
         solver = (
             BatchDescent(network, *rows, "gd", 1.0)
             if self.solver == "batch"
-            else Averaged(network, rows, rng, self.patience is None)
+            else Averaged(network, rows, rng, not (self.patience or self.max_epochs))
         )
-        training = Training(solver, self.max_epochs, limits)
+        training = Training(solver, self.max_epochs or USUAL_EPOCHS, limits)
         network.set_parameters(training.run())
         self.network_ = network
         return self._finish(training.watch.history(), str(training.watch.reason))
