@@ -183,6 +183,7 @@ def gui(
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="jingpac")
     except USER_ERRORS as error:

@@ -54,6 +54,6 @@ def _text(path: str) -> str:
         raise ValueError(f"{path}: cannot be unpacked: {error}") from None
     check_bytes(path, len(content))
     try:
-        return decoded(content)
+        return decoded(content).replace("\xa0", " ")  # No one can tell a no-break space from a plain one.
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None

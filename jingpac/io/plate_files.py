@@ -51,7 +51,7 @@ def _mostly_reduced(lines: list[list[str]]) -> bool:
 
 
 def read_plates(path: str, text: str, shape: Shape) -> Table:
-    lines, names = _Lines(path, text.replace("\xa0", " "), shape), pixel_names(shape)
+    lines, names = _Lines(path, text, shape), pixel_names(shape)
     check_shape(path, count_lines(text), len(names))
     symbols = lines.parse(next(pieces(text, size=HEAD_CHARACTERS)), 0)[1].split(b"\n")[:-1]
     has_labels = 2 * sum(map(bool, symbols)) >= len(symbols)

@@ -25,7 +25,7 @@ def read_workbook(path: str, sheet: str | None, known_names: Collection[str]) ->
         raise ValueError(
             f"{path}: several sheets hold data; pick one of {', '.join(map(excerpt, sheets))} with --sheet"
         )
-    text = sheets[name].replace(r"[\r\n]+", " ", regex=True).to_csv(header=False, index=False, lineterminator="\n")
+    text = sheets[name].replace("[\r\n]+|\xa0", " ", regex=True).to_csv(header=False, index=False, lineterminator="\n")
     table = read_delimited(f"{path}, sheet {excerpt(name)}", text, known_names, separators=",")
     return replace(table, notes=[f"the data are on sheet {excerpt(name)}"] * bool(others) + table.notes)
 

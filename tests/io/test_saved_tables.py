@@ -33,6 +33,7 @@ SAME = {
     "numpy's header": "# " + PLAIN,
     "spaces and decimal commas": FRAME.to_csv(index=False, sep=" ", decimal=","),
     "a doubled tab": FRAME.to_csv(index=False, sep="\t").replace("\tb", "\t\tb", 1),
+    "no-break spaces": FRAME.to_csv(index=False, sep="\xa0"),
     "uneven padding": PLAIN.replace("b\n", "b,,\n", 3).replace("a\n", "a\n,\n", 2),
     "a title with a comma": "Cork data, March 2024\n" + PLAIN,
     "a title with a date": "Exported:,2024-01-03,\n" + PLAIN,
