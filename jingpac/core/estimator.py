@@ -57,7 +57,7 @@ class Estimator(BaseEstimator):
             check_is_fitted(self)
         # scikit-learn's checks cost ten times what a circuit does for one row.
         names = getattr(self, "feature_names_in_", None)
-        as_in_training = type(X) is pd.DataFrame and names is not None and X.columns.tolist() == names.tolist()
+        as_in_training = isinstance(X, pd.DataFrame) and names is not None and X.columns.tolist() == names.tolist()
         table: Any = np.asarray(X) if as_in_training else X
         is_plain = type(table) is np.ndarray and table.size and table.dtype.kind in "biuf"
         if not (is_plain and table.shape[1:] == (self.n_features_in_,)):
