@@ -94,7 +94,7 @@ def test_the_exported_c_crops_exactly_as_python_does(polarity, tmp_path):
     )
     rng = np.random.default_rng(0)
     for _ in range(400):
-        image = drawn(rng.choice(list("1B-i4 "))).crop((*rng.integers(20, size=2), *rng.integers(30, 60, 2)))
+        image = drawn(rng.choice(list("1B-i4 "))).crop(rng.integers([0, 0, 30, 30], [20, 20, 60, 60]).tolist())
         grey = np.array(image.resize(rng.integers(1, 70, 2).tolist())) * rng.choice([1, -1, 0.1])
         pixels = (grey + 255 * (grey.min() < 0) + rng.normal(0, rng.choice([0, 20, 70]), grey.shape)).clip(0, 255)
         pixels, features = pixels.astype(np.uint8), np.empty(104, np.float32)
