@@ -61,6 +61,18 @@ class Scores:
             columns["gates"] = np.pad(gates, (0, len(self.labels) - len(gates)))
         return pd.DataFrame({"label": pd.Series(self.labels, dtype=object), **columns})
 
+    def reject_table(self) -> pd.DataFrame:
+        """`rejections`, as text for people."""
+        rows = [
+            (
+                f"{row['min_confidence']:g}",
+                f"{row['rejected']:.2%}",
+                f"{row['error']:.2%}" if row["rejected"] < 1 else "-",
+            )
+            for row in self.rejections
+        ]
+        return pd.DataFrame(rows, columns=["least confidence", "rejected", "error on the rest"])
+
     def to_document(self) -> dict[str, Any]:
         circuits = {key: value for key, value in self.circuits.items() if key != "gates_by_class"}
         tables = {

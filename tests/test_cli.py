@@ -136,3 +136,9 @@ def test_set_overrides_a_parameter_file_and_the_model_records_its_seed(cli, writ
     assert (first.generations, first.max_gates) == (1, 60)
     again = clone(first).fit(*(getattr(jingpac.read_data(digits), name) for name in "Xy"))
     assert (again.data_hash_, again.circuit_.gates.tolist()) == (first.data_hash_, first.circuit_.gates.tolist())
+
+
+def test_evaluate_gives_no_error_rate_where_every_row_is_rejected(cli, tmp_path):
+    (table := tmp_path / "t.csv").write_text("x,class\n" + "0,a\n0,b\n1,a\n1,b\n" * 20)
+    assert cli("train", table, "-o", tmp_path / "m.json", "--model", "backprop", "--seed", 0).code == 0
+    assert cli("evaluate", tmp_path / "m.json", table).out.splitlines()[-1].split() == ["0.99", "100.00%", "-"]

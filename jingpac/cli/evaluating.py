@@ -57,8 +57,5 @@ def score_text(scores: Scores | Errors) -> str:
         confusion,
     ]
     if scores.rejections:
-        lines += ["", "least confidence   rejected   error on the rest"]
-        lines += [
-            f"{row['min_confidence']:16g}{row['rejected']:11.2%}{row['error']:20.2%}" for row in scores.rejections
-        ]
+        lines += ["", scores.reject_table().to_string(index=False, col_space=[16, 10, 19])]
     return "\n".join(lines)

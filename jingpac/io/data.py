@@ -154,7 +154,9 @@ def _read_new(table: Table, target: str | int | None, keep: Collection[str]) -> 
         )
         kept = {find_column(name, names, table, "to keep") for name in keep}
         left_out = _idle_columns(table, cells, [at for at in positions if at not in kept], len(positions))
-        notes += [f"column {excerpt(names[at])} {reason}, and is left out" for at, reason in left_out.items()]
+        for at, reason in left_out.items():
+            which = "the first column" if at in table.repeats.values() else "column"
+            notes.append(f"{which} {excerpt(names[at])} {reason}, and is left out")
         positions = [at for at in positions if at not in left_out]
         for at, first in table.repeats.items():
             if first in left_out:  # The plain name goes to the column that is read.

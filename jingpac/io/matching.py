@@ -75,7 +75,8 @@ def find_column(name: str, names: list[str], table: Table, purpose: str) -> int:
     alike = [at for at, other in enumerate(names) if other.casefold() == name.casefold()]
     if len(alike) == 1:
         return alike[0]
-    raise ValueError(f"{table.path}: no column {excerpt(name)}, {purpose}{did_you_mean(name, names, 0.75)}")
+    hint = did_you_mean(name, names, 0.75) if table.named else "; the file has no header"
+    raise ValueError(f"{table.path}: no column {excerpt(name)}, {purpose}{hint}")
 
 
 def _names_by_header(table: Table, schema: InputSchema) -> list[str]:

@@ -90,9 +90,7 @@ def _score_tables(scores: Scores) -> list[str]:
         mistakes = pd.DataFrame(pairs, columns=["true", "predicted", "rows"]).nlargest(MOST_MISTAKES, "rows")
         tables.append(table("The commonest mistakes", mistakes))
     if scores.rejections:
-        rows = [(row["min_confidence"], f"{row['rejected']:.2%}", f"{row['error']:.2%}") for row in scores.rejections]
-        curve = pd.DataFrame(rows, columns=["least confidence", "rejected", "error on the rest"])
-        tables.append(table("If unsure rows are rejected", curve))
+        tables.append(table("If unsure rows are rejected", scores.reject_table()))
     return tables
 
 

@@ -102,6 +102,6 @@ def plot_samples(
         caption = plain(predicted[index]) + (f" ({plain(truth[index])})" if wrong else "")
         ax.text(left + width / 2, top + 1.1 * height, caption, ha="center", va="top", size=9)
     ax.set(xlim=(0, 1.4 * width * across), ylim=(top + 1.6 * height, 0))
-    ax.set_title("blue: settled by circuits, orange: left open, red: wrong (true class)", size="medium")
+    ax.set_title("blue: settled by circuits, orange: left open,\nred: wrong (true class)", size="medium")
     ax.set_axis_off()
     return ax

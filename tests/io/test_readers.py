@@ -114,6 +114,18 @@ def test_columns_that_only_number_or_name_the_rows_are_left_out(write):
     assert sum("left out" in note for note in data.notes) == 2
 
 
+def test_the_note_says_which_of_two_columns_with_one_name_is_left_out(write):
+    rows = "".join(f"{row + 1},{row % 3},{row // 10}\n" for row in range(20))
+    data = read_data(write("a.csv", "N,N,grade\n" + rows))
+    assert data.feature_names == ["N"]
+    assert "the first column 'N' only numbers or names the rows, and is left out" in data.notes
+
+
+def test_a_target_asked_for_by_name_needs_a_header(write):
+    with pytest.raises(ValueError, match="the file has no header"):
+        read_data(write("a.csv", "1,2,0\n3,4,1\n"), target="grade")
+
+
 def test_a_schema_matches_columns_by_name_or_else_by_position(write):
     schema = read_data(write("a.csv", CSV)).schema
     for content in ("HEIGHT,extra,Colour,width\n7,,red,2\n", "2,red,7\n", "2,red,7,NA\n"):
