@@ -63,5 +63,5 @@ def test_our_figures_beside_published_ones_are_those_in_results(page):
     tables = re.findall(r"^\| \[.*\]\(\.\./(.*)\) \| published .*\n.*\n((?:\|.*\n)+)", text, re.MULTILINE)
     assert tables
     for path, rows in tables:
-        measured = re.findall(r"\| ([\d.]+)", (ROOT / path).read_text("utf-8"))
+        measured = re.findall(r"\| (\d[\d.e-]*)", (ROOT / path).read_text("utf-8"))
         assert {cell.split()[0] for row in rows.splitlines() for cell in row.split("|")[3:-1]} <= set(measured)
