@@ -75,7 +75,7 @@ def find_column(name: str, names: list[str], table: Table, purpose: str) -> int:
     alike = [at for at, other in enumerate(names) if other.casefold() == name.casefold()]
     if len(alike) == 1:
         return alike[0]
-    hint = did_you_mean(name, names, 0.75) if table.named else "; the file has no header"
+    hint = did_you_mean(name, names, 0.75) or ("" if table.named else "; the file has no header")
     raise ValueError(f"{table.path}: no column {excerpt(name)}, {purpose}{hint}")
 
 

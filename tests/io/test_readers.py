@@ -126,6 +126,11 @@ def test_a_target_asked_for_by_name_needs_a_header(write):
         read_data(write("a.csv", "1,2,0\n3,4,1\n"), target="grade")
 
 
+def test_a_misspelt_target_gets_a_suggestion_where_the_format_names_the_columns(write):
+    with pytest.raises(ValueError, match="did you mean 'symbol'"):
+        read_data(write("a.ext.txt", "1 2 3 4 A\n5 6 7 8 B\n"), target="symbl")
+
+
 def test_a_schema_matches_columns_by_name_or_else_by_position(write):
     schema = read_data(write("a.csv", CSV)).schema
     for content in ("HEIGHT,extra,Colour,width\n7,,red,2\n", "2,red,7\n", "2,red,7,NA\n"):
